@@ -1,0 +1,141 @@
+// Package postgres reads and changes the objects of one PostgreSQL server. It knows nothing of Terraform.
+//
+// Reads are queued per database and share round trips (reader.go), and catalog rows are shared between callers until
+// the first write (catalog.go). Writes are pipelined transactions that survive a lost connection (write.go). No call
+// holds one connection while it waits for another, so a pool of one cannot deadlock.
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// Options says how to reach a server and how to act on it.
+type Options struct {
+	// Connect opens one connection.
+	Connect func(ctx context.Context, database string) (*pgconn.PgConn, error)
+	// Database is where statements about server-wide objects run.
+	Database string
+	// Admin is the default owner of databases and the heir of a dropped role. Empty means the role that logged in.
+	Admin string
+	// ReadPasswords lets a superuser read password verifiers.
+	ReadPasswords bool
+	// MaxConnections caps the connections to all databases together. Zero or less is no cap.
+	MaxConnections int
+	// ExpectedMajor stands in for the server's major version until the first login.
+	ExpectedMajor int
+}
+
+// Client is safe for concurrent use. It connects on first use.
+type Client struct {
+	options Options
+	pool    *pool
+	reads   readQueues
+	cache   cache
+	claims  claims
+	facts   atomic.Pointer[serverFacts]
+	swept   sync.Once
+}
+
+// serverFacts is what the server announces at login, so it costs no round trip.
+type serverFacts struct {
+	major     int
+	superuser bool
+	admin     string
+}
+
+// New returns a client without connecting.
+func New(options Options) *Client {
+	c := &Client{options: options}
+	c.pool = newPool(options.MaxConnections, c.connect)
+	return c
+}
+
+// Database is the database that holds objects which name none.
+func (c *Client) Database() string { return c.options.Database }
+
+// KnownMajor is the server's major version, or 0 if finding out would take a connection.
+func (c *Client) KnownMajor() int {
+	if facts := c.facts.Load(); facts != nil {
+		return facts.major
+	}
+	return c.options.ExpectedMajor
+}
+
+// Close ends the idle connections. The client stays usable.
+func (c *Client) Close() { c.pool.closeIdle() }
+
+func (c *Client) connect(ctx context.Context, database string) (*pgconn.PgConn, error) {
+	pg, err := c.options.Connect(ctx, database)
+	if err != nil {
+		return nil, err
+	}
+	version := pg.ParameterStatus("server_version")
+	major, err := strconv.Atoi(version[:len(version)-len(strings.TrimLeft(version, "0123456789"))])
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("the server reports the unreadable version %q", version), pg.Close(ctx))
+	}
+	facts := &serverFacts{major: major, superuser: pg.ParameterStatus("is_superuser") == "on", admin: c.options.Admin}
+	if facts.admin == "" {
+		facts.admin = pg.ParameterStatus("session_authorization")
+	}
+	c.facts.CompareAndSwap(nil, facts)
+	return pg, nil
+}
+
+// server returns the server's facts, logging in to the database that the caller needs next if nobody has yet.
+func (c *Client) server(ctx context.Context, database string) (serverFacts, error) {
+	if c.facts.Load() == nil {
+		if _, err := c.enqueue(ctx, database, statement{}).wait(ctx); err != nil {
+			return serverFacts{}, err
+		}
+	}
+	return *c.facts.Load(), nil
+}
+
+// require fails if the server is older than the version that brought a feature.
+func (s serverFacts) require(major int, feature string) error {
+	return RequireVersion(s.major, major, feature)
+}
+
+// withConnection lends work one connection. If the connection breaks, the error is errConnectionLost.
+func (c *Client) withConnection(ctx context.Context, database string, work func(*connection) error) error {
+	conn, err := c.pool.acquire(ctx, database)
+	if err != nil {
+		return c.explainRefusal(ctx, database, err)
+	}
+	defer c.pool.release(ctx, conn)
+	err = work(conn)
+	if err != nil && conn.IsClosed() {
+		// Whatever ended this connection has probably ended the idle ones too.
+		c.pool.closeIdle()
+		return fmt.Errorf("%w: %w", errConnectionLost, err)
+	}
+	return err
+}
+
+// explainRefusal asks the catalog why a database refused a login. Only the catalog's word makes a database "gone".
+func (c *Client) explainRefusal(ctx context.Context, database string, refusal error) error {
+	if database == c.options.Database || !hasCode(refusal, codeNoDatabase, codeWrongState, codeProtocolViolation) {
+		return refusal
+	}
+	found, err := c.ReadDatabase(ctx, database)
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return err
+	case err != nil:
+		return refusal
+	case found.Invalid():
+		return found.invalidError()
+	case !found.AllowConnections:
+		return &ClosedError{Database: database}
+	}
+	return refusal
+}

@@ -1,0 +1,293 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"net"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+const (
+	// outagePatience is how long a server that has answered before may stay away, as in a restart.
+	outagePatience = 15 * time.Second
+	pollInterval   = 100 * time.Millisecond
+	cleanupTimeout = 30 * time.Second
+)
+
+type connection struct {
+	*pgconn.PgConn
+	database string
+}
+
+// pool keeps connections to many databases under one cap, which a pool per database could not.
+type pool struct {
+	connect func(context.Context, string) (*pgconn.PgConn, error)
+
+	mu        sync.Mutex
+	changed   chan struct{} // closed and renewed whenever a waiter should look again
+	limit     int
+	total     int            // idle, lent and logging in
+	open      map[string]int // the same, per database
+	idle      []*connection  // least recently used first
+	vacated   map[string]bool
+	loginTime time.Duration // of the latest login; 0 before the first
+	downSince time.Time
+}
+
+type login struct {
+	conn *connection
+	err  error
+}
+
+// vacatorKey marks the context of the caller that has a database to itself.
+type vacatorKey struct{ database string }
+
+func newPool(limit int, connect func(context.Context, string) (*pgconn.PgConn, error)) *pool {
+	if limit <= 0 {
+		limit = math.MaxInt
+	}
+	return &pool{connect: connect, limit: limit, changed: make(chan struct{}), open: map[string]int{}, vacated: map[string]bool{}}
+}
+
+// acquire returns whichever comes first: a connection that another caller releases, or a new one.
+func (p *pool) acquire(ctx context.Context, database string) (*connection, error) {
+	var (
+		pending   chan login
+		patience  <-chan time.Time
+		impatient bool
+	)
+	abandoned := make(chan struct{})
+	defer close(abandoned)
+	for {
+		p.mu.Lock()
+		if !p.vacated[database] || ctx.Value(vacatorKey{database}) != nil {
+			if conn := p.takeIdle(database); conn != nil {
+				p.mu.Unlock()
+				return conn, nil
+			}
+			// At the cap, a busy connection is worth waiting for as long as a login would take.
+			if pending == nil && p.reserve(database, impatient || p.open[database] == 0) {
+				pending = make(chan login)
+				go p.logIn(context.WithoutCancel(ctx), database, pending, abandoned)
+			}
+		}
+		if patience == nil {
+			patience = time.After(p.loginTime)
+		}
+		changed := p.changed
+		p.mu.Unlock()
+
+		select {
+		case result := <-pending:
+			if !hasCode(result.err, codeTooManyConnections) || !p.lowerLimit() {
+				return result.conn, result.err
+			}
+			pending = nil
+		case <-patience:
+			impatient = true
+		case <-changed:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (p *pool) takeIdle(database string) *connection {
+	for i, conn := range slices.Backward(p.idle) {
+		if conn.database == database {
+			p.idle = slices.Delete(p.idle, i, i+1)
+			return conn
+		}
+	}
+	return nil
+}
+
+func (p *pool) reserve(database string, mayEvict bool) bool {
+	for mayEvict && p.total >= p.limit && len(p.idle) > 0 {
+		p.discard(p.idle[0])
+		p.idle = p.idle[1:]
+	}
+	if p.total >= p.limit {
+		return false
+	}
+	p.total++
+	p.open[database]++
+	return true
+}
+
+// lowerLimit makes do with the connections already open when the server has no more to give.
+func (p *pool) lowerLimit() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.total > 0 {
+		p.limit = min(p.limit, p.total)
+	}
+	return p.total > 0
+}
+
+func (p *pool) logIn(ctx context.Context, database string, result chan<- login, abandoned <-chan struct{}) {
+	conn, err := p.dial(ctx, database)
+	if err != nil {
+		p.mu.Lock()
+		p.forget(database)
+		p.mu.Unlock()
+	}
+	select {
+	case result <- login{conn, err}:
+	case <-abandoned:
+		if err == nil {
+			p.release(ctx, conn)
+		}
+	}
+}
+
+func (p *pool) dial(ctx context.Context, database string) (*connection, error) {
+	for {
+		start := time.Now()
+		pg, err := p.connect(ctx, database)
+		if err == nil {
+			p.mu.Lock()
+			p.loginTime, p.downSince = time.Since(start), time.Time{}
+			p.mu.Unlock()
+			return &connection{pg, database}, nil
+		}
+		if !p.mayReturn(err) {
+			return nil, err
+		}
+		time.Sleep(pollInterval)
+	}
+}
+
+// mayReturn reports whether a failed login looks like a short outage. All callers share one deadline, so a server that
+// stays down delays a run once. A server that never answered fails at once, unless it hung up in mid-login.
+func (p *pool) mayReturn(err error) bool {
+	_, unreachable := errors.AsType[*net.OpError](err)
+	hungUp := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	// A connection that was just closed keeps its place on the server for a moment.
+	lingering := hasCode(err, codeTooManyConnections) && p.total == 1
+	if !unreachable && !hungUp && !lingering && !hasCode(err, codeStartingUp, codeShuttingDown) {
+		return false
+	}
+	if p.downSince.IsZero() {
+		p.downSince = time.Now()
+	}
+	if p.loginTime == 0 {
+		return hungUp && time.Since(p.downSince) < 3*pollInterval
+	}
+	return time.Since(p.downSince) < outagePatience
+}
+
+func (p *pool) release(ctx context.Context, conn *connection) {
+	reusable := !conn.IsClosed()
+	if reusable && conn.TxStatus() != 'I' {
+		ctx, cancel := detach(ctx)
+		defer cancel()
+		reusable = conn.Exec(ctx, "ROLLBACK").Close() == nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !reusable || p.vacated[conn.database] {
+		p.discard(conn)
+		return
+	}
+	p.idle = append(p.idle, conn)
+	p.notify()
+}
+
+// vacate runs work while the pool has no connection to a database, apart from one that work itself takes. A database
+// must be empty of sessions to be dropped, renamed, moved or copied.
+func (p *pool) vacate(ctx context.Context, database string, work func(context.Context) error) error {
+	err := p.await(ctx, func() bool {
+		taken := p.vacated[database]
+		p.vacated[database] = true
+		return !taken
+	})
+	if err != nil {
+		return err
+	}
+	defer func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.vacated, database)
+		p.notify()
+	}()
+	err = p.await(ctx, func() bool {
+		for conn := p.takeIdle(database); conn != nil; conn = p.takeIdle(database) {
+			p.discard(conn)
+		}
+		return p.open[database] == 0
+	})
+	if err != nil {
+		return err
+	}
+	return work(context.WithValue(ctx, vacatorKey{database}, true))
+}
+
+// await calls ready under the lock until it holds.
+func (p *pool) await(ctx context.Context, ready func() bool) error {
+	for {
+		p.mu.Lock()
+		done, changed := ready(), p.changed
+		p.mu.Unlock()
+		if done {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// backends lists the server processes of the idle connections.
+func (p *pool) backends() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	ids := make([]string, len(p.idle))
+	for i, conn := range p.idle {
+		ids[i] = strconv.Itoa(int(conn.PID() & math.MaxInt32))
+	}
+	return ids
+}
+
+func (p *pool) closeIdle() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, conn := range p.idle {
+		p.discard(conn)
+	}
+	p.idle = nil
+}
+
+func (p *pool) discard(conn *connection) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = conn.Close(ctx) // The socket is closed even if the goodbye fails.
+	p.forget(conn.database)
+}
+
+func (p *pool) forget(database string) {
+	p.total--
+	p.open[database]--
+	p.notify()
+}
+
+func (p *pool) notify() {
+	close(p.changed)
+	p.changed = make(chan struct{})
+}
+
+// detach gives clean-up a little time of its own after ctx has been cancelled.
+func detach(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+}

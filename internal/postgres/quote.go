@@ -1,0 +1,67 @@
+package postgres
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// MaxNameBytes is the length at which PostgreSQL cuts a name.
+const MaxNameBytes = 63
+
+// Public is the grantee that stands for every role.
+const Public = "public"
+
+// Truncate returns the name that the server stores for the given one.
+func Truncate(name string) string {
+	if len(name) <= MaxNameBytes {
+		return name
+	}
+	end := MaxNameBytes
+	for end > 0 && !utf8.RuneStart(name[end]) {
+		end--
+	}
+	return name[:end]
+}
+
+// identifier quotes a name, or the parts of a qualified one. Quoted, "public" still means PUBLIC as a grantee.
+func identifier(parts ...string) string { return pgx.Identifier(parts).Sanitize() }
+
+// literal quotes text for commands that take no parameters. It holds under any standard_conforming_strings.
+func literal(text string) string {
+	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	if strings.Contains(text, `\`) {
+		return "E" + strings.ReplaceAll(quoted, `\`, `\\`)
+	}
+	return quoted
+}
+
+func identifiers(names []string) string {
+	return joinEach(names, ", ", func(name string) string { return identifier(name) })
+}
+
+func literals(texts []string) string { return joinEach(texts, ", ", literal) }
+
+// textArray spells a list as the value of an array parameter.
+func textArray(texts []string) string {
+	return "{" + joinEach(texts, ",", func(text string) string {
+		return `"` + strings.ReplaceAll(strings.ReplaceAll(text, `\`, `\\`), `"`, `\"`) + `"`
+	}) + "}"
+}
+
+func joinEach[T any](items []T, separator string, spell func(T) string) string {
+	spelled := make([]string, len(items))
+	for i, item := range items {
+		spelled[i] = spell(item)
+	}
+	return strings.Join(spelled, separator)
+}
+
+// cascade is the ending of a DROP.
+func cascade(on bool) string {
+	if on {
+		return " CASCADE"
+	}
+	return " RESTRICT"
+}
