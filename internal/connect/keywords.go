@@ -2,8 +2,10 @@ package connect
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -96,7 +98,29 @@ func (s Settings) keywords() (keywords, error) {
 		k["host"] = strings.Trim(k["host"], "[]")
 	}
 	k["sslmode"] = cmp.Or(strings.ToLower(strings.TrimSpace(k["sslmode"])), "require")
-	return k, k.checkSupported()
+	switch s.Scheme {
+	case SchemeAWS:
+		k["sslmode"], k["sslrootcert"] = "verify-full", s.RootCert
+	case SchemeGCP:
+		k.disableTLS() // The connector wraps the whole connection in its own.
+	}
+	return k, cmp.Or(checkHost(k["host"], s.Scheme), k.checkSupported())
+}
+
+// checkHost catches a URL or an endpoint pasted into host, which would
+// otherwise fail as a name that DNS does not know.
+func checkHost(host string, scheme Scheme) error {
+	if filepath.IsAbs(host) {
+		return nil
+	}
+	if strings.Contains(host, "://") || strings.Contains(host, "@") {
+		// The URL is not quoted, as it may hold a password.
+		return errors.New("host must be a name, an address or a socket directory, not a URL: its other parts go in port, username, password and database")
+	}
+	if name, port, err := net.SplitHostPort(host); err == nil && scheme != SchemeGCP {
+		return fmt.Errorf("host must not include a port: set host = %q and port = %s", name, port)
+	}
+	return nil
 }
 
 // checkSupported refuses the libpq safeguards that pgx lacks, since a
