@@ -1,26 +1,18 @@
 package postgres
 
-import (
-	"cmp"
-	"context"
-	"slices"
-)
+import "context"
 
 // GrantState compares a grant with the server.
 type GrantState struct {
 	// Missing lists the named objects, or columns as table.column, that do not exist.
 	Missing []string
-	// Drift has an entry for each object on which the role holds something else than the grant says, by name.
-	Drift []Holding
-	// Major is the server's version, which decides what All means.
-	Major int
-}
-
-// Holding is what a role holds on one object.
-type Holding struct {
-	// Object describes it; Column is its name if it is a column.
-	Object, Column string
-	Access         Access
+	// Differing counts the objects on which the role holds something else than the grant says.
+	Differing int
+	// Example describes the first of them by name, and Held is what the role holds there, as far as the grant cares.
+	Example string
+	Held    Access
+	// Uniform says that the role holds exactly that on every object of the grant.
+	Uniform bool
 }
 
 type named struct{}
@@ -44,21 +36,34 @@ func (c *Client) ReadGrant(ctx context.Context, g Grant) (GrantState, error) {
 	if err != nil {
 		return GrantState{}, err
 	}
-	state := GrantState{Major: c.KnownMajor()}
+	return selected.compare(groups, g.goal(c.KnownMajor())), nil
+}
+
+func (s *selection) compare(groups []securables, g goal) GrantState {
+	var (
+		state   GrantState
+		example securable
+		kinds   = map[Access]bool{}
+	)
 	for _, group := range groups {
-		differs := len(group.ACL.steps(g.Role, group.Owner, g.goal(state.Major))) > 0
-		if !differs && selected.listed == nil {
-			continue
-		}
+		held := group.ACL.access(s.Role).within(g.scope | g.want.Held)
+		differs := len(group.ACL.steps(s.Role, group.Owner, g)) > 0
 		for i := range group.Names {
-			if object := group.at(i); selected.includes(object) && differs {
-				state.Drift = append(state.Drift, Holding{object.String(), object.detail, group.ACL.access(g.Role)})
+			object := group.at(i)
+			if !s.includes(object) {
+				continue
+			}
+			kinds[held] = true
+			if !differs {
+				continue
+			}
+			if state.Differing++; state.Differing == 1 || object.name+object.detail < example.name+example.detail {
+				example, state.Example, state.Held = object, object.String(), held
 			}
 		}
 	}
-	state.Missing = selected.missing()
-	slices.SortFunc(state.Drift, func(a, b Holding) int { return cmp.Compare(a.Object, b.Object) })
-	return state, nil
+	state.Missing, state.Uniform = s.missing(), len(kinds) == 1
+	return state
 }
 
 // startContainers checks what a grant cannot outlive.

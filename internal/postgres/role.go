@@ -26,6 +26,8 @@ type RoleChange struct {
 	Role
 	// Password is in clear or a verifier, and empty for none. Nil leaves it as it is.
 	Password *string
+	// PasswordAfterRename is sent only if a rename voids the stored one, as it does an md5 hash.
+	PasswordAfterRename string
 	// MemberOf lists all the roles that it is a direct member of. Nil leaves them as they are.
 	MemberOf *[]string
 }
@@ -97,6 +99,13 @@ func (c *Client) UpdateRole(ctx context.Context, name string, want RoleChange) e
 			return err
 		}
 		if have.Name != Truncate(want.Name) {
+			if want.Password == nil && want.PasswordAfterRename != "" {
+				if voided, err := tx.mayHaveMD5(ctx, name); err != nil {
+					return err
+				} else if voided || md5Verifier.MatchString(want.PasswordAfterRename) {
+					want.Password = &want.PasswordAfterRename
+				}
+			}
 			tx.exec("ALTER ROLE " + identifier(name) + " RENAME TO " + identifier(want.Name))
 		}
 		clauses, err := roleClauses(have, want)
@@ -108,6 +117,16 @@ func (c *Client) UpdateRole(ctx context.Context, name string, want RoleChange) e
 		}
 		return tx.furnishRole(ctx, have, want)
 	})
+}
+
+// mayHaveMD5 goes by what the server would have made of a clear password, if the admin cannot see the role's hash.
+func (tx *transaction) mayHaveMD5(ctx context.Context, role string) (bool, error) {
+	check := command(`SELECT WHERE current_setting('password_encryption') = 'md5'`)
+	if tx.server.superuser {
+		check = command(`SELECT FROM pg_authid WHERE rolname = $1 AND rolpassword LIKE 'md5%'`, role)
+	}
+	found, err := tx.flush(ctx, check)
+	return err == nil && len(found[0]) > 0, err
 }
 
 // roleClauses names only what changes, because most admins may not even mention SUPERUSER or REPLICATION.

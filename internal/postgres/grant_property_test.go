@@ -1,0 +1,209 @@
+package postgres
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
+)
+
+// probe is an object, how a grant names it, and how the server is asked about it.
+type probe struct {
+	listed, on, ask string
+}
+
+func probes() map[ObjectType][]probe {
+	table := func(name string) probe {
+		quoted := identifier("barn east", name)
+		return probe{name, "TABLE " + quoted, "has_table_privilege('picker', " + literal(quoted) + ", %s)"}
+	}
+	routine := func(listed, signature string) probe {
+		return probe{listed, `ROUTINE "barn east".` + signature, `has_function_privilege('picker', '"barn east".` + signature + `', %s)`}
+	}
+	column := func(name string) probe {
+		return probe{name, "", `has_column_privilege('picker', '"barn east".guarded', '` + name + `', %s)`}
+	}
+	functions := []probe{routine("weigh(int)", "weigh(int)"), routine("weigh(n VARCHAR(5), numeric(8,2))", "weigh(varchar, numeric)"), routine("count", "count()")}
+	procedures := []probe{routine("prune", "prune(text)")}
+	return map[ObjectType][]probe{
+		OnTable:     {table("apples"), table(`Pe"ars.x`), table("ripe"), table("totals"), table("crates"), table("guarded")},
+		OnColumn:    {column("id"), column("Kind")},
+		OnSequence:  {{"seq", `SEQUENCE "barn east".seq`, `has_sequence_privilege('picker', '"barn east".seq', %s)`}},
+		OnFunction:  functions,
+		OnProcedure: procedures,
+		OnRoutine:   slices.Concat(functions, procedures),
+		OnSchema:    {{"", `SCHEMA "barn east"`, `has_schema_privilege('picker', 'barn east', %s)`}},
+		OnDatabase:  {{"", "DATABASE orchard", `has_database_privilege('picker', 'orchard', %s)`}},
+	}
+}
+
+const probedObjects = `
+	CREATE SCHEMA "barn east" AUTHORIZATION keeper;
+	REVOKE ALL ON DATABASE orchard FROM PUBLIC;
+	GRANT CONNECT ON DATABASE orchard TO %s;
+	GRANT USAGE, CREATE ON SCHEMA "barn east" TO grower, foreman;
+	SET search_path = "barn east";
+	SET ROLE keeper;
+	CREATE TABLE apples (); CREATE TABLE "Pe""ars.x" (); CREATE VIEW ripe AS SELECT 1; CREATE SEQUENCE seq;
+	CREATE FUNCTION weigh(int) RETURNS int LANGUAGE sql AS 'SELECT 1';
+	CREATE PROCEDURE prune(text) LANGUAGE sql AS 'SELECT 1';
+	SET ROLE grower;
+	CREATE MATERIALIZED VIEW totals AS SELECT 1; CREATE TABLE crates (id int) PARTITION BY RANGE (id);
+	CREATE TABLE guarded (id int, "Kind" text);
+	CREATE FUNCTION weigh(varchar, numeric) RETURNS int LANGUAGE sql AS 'SELECT 1';
+	CREATE FUNCTION count() RETURNS int LANGUAGE sql AS 'SELECT 1';
+	RESET ROLE;
+	REVOKE ALL ON ALL ROUTINES IN SCHEMA "barn east" FROM PUBLIC;
+	GRANT ALL ON ALL TABLES IN SCHEMA "barn east" TO foreman WITH GRANT OPTION`
+
+// Random grants follow each other with random drift in between. The server's has_*_privilege functions are the judge.
+func TestRandomGrantsAgreeWithTheServer(t *testing.T) {
+	eachAdmin(t, func(t *testing.T, s *testServer, admin string) {
+		c, ctx := s.client(admin, 0), t.Context()
+		createRoles(t, c, "picker", "keeper", "grower", "foreman")
+		must(t, c.CreateDatabase(ctx, newDatabase("orchard", "keeper")))
+		s.sql("orchard", fmt.Sprintf(probedObjects, admin))
+		judge, err := s.login(ctx, "postgres", pgserver.Password, "orchard")
+		must(t, err)
+		defer judge.Close(ctx)
+		run := func(sql string) [][][]byte {
+			results, err := judge.Exec(ctx, sql).ReadAll()
+			must(t, err)
+			return results[0].Rows
+		}
+		random := rand.New(rand.NewPCG(7, 11))
+		for _, kind := range []ObjectType{OnColumn, OnTable, OnSequence, OnFunction, OnProcedure, OnRoutine, OnSchema, OnDatabase} {
+			all, objects := kind.Privileges(c.KnownMajor()), probes()[kind]
+			observe := func(p probe) (held Access) {
+				for _, name := range all.Names() {
+					row := run("SELECT " + fmt.Sprintf(p.ask, literal(name)) + ", " + fmt.Sprintf(p.ask, literal(name+" WITH GRANT OPTION")))[0]
+					if string(row[0]) == "t" {
+						held = held.With(NewAccess(ParsePrivilege(name), string(row[1]) == "t"))
+					}
+				}
+				return held
+			}
+			var from *Grant
+			for range 25 {
+				if kind != OnColumn {
+					run(randomDrift(random, kind, objects, all))
+				}
+				to := randomGrant(random, kind, objects, all)
+				before := map[probe]Access{}
+				for _, p := range objects {
+					before[p] = observe(p)
+				}
+				state, err := c.ReadGrant(ctx, *to)
+				must(t, err)
+				differing := 0
+				for _, p := range objects {
+					if covered(to, p) && expected(nil, to, p, before[p], all) != before[p] {
+						differing++
+					}
+				}
+				if state.Differing != differing || len(state.Missing) > 0 {
+					t.Fatalf("%v on %v reads as %+v, and %d objects differ", to, before, state, differing)
+				}
+				if random.IntN(6) == 0 && from != nil {
+					to = nil
+				}
+				must(t, c.ChangeGrant(ctx, from, to))
+				for _, p := range objects {
+					if got, want := observe(p), expected(from, to, p, before[p], all); got != want {
+						t.Fatalf("from %+v\nto %+v\n%s had %v, has %v, should have %v", from, to, p.ask, before[p], got, want)
+					}
+				}
+				from = to
+			}
+			if from != nil {
+				must(t, c.ChangeGrant(ctx, from, nil))
+			}
+		}
+		s.expect("orchard", "SELECT count(*) FROM pg_roles WHERE rolname ~ '^terraform'", "0")
+	})
+}
+
+func randomDrift(random *rand.Rand, kind ObjectType, objects []probe, all Privileges) string {
+	privileges := Privileges(random.Uint32()) & all
+	if privileges == 0 {
+		return "SELECT"
+	}
+	on := privileges.String() + " ON " + objects[random.IntN(len(objects))].on
+	drifts := []string{"GRANT " + on + " TO picker", "GRANT " + on + " TO picker WITH GRANT OPTION", "REVOKE " + on + " FROM picker"}
+	if kind == OnTable {
+		drifts = append(drifts, "SET LOCAL ROLE foreman; GRANT "+on+" TO picker")
+	}
+	return drifts[random.IntN(len(drifts))]
+}
+
+func randomGrant(random *rand.Rand, kind ObjectType, objects []probe, all Privileges) *Grant {
+	privileges := Privileges(random.Uint32()) & all
+	if random.IntN(5) == 0 {
+		privileges = All
+	}
+	g := &Grant{
+		Role: "picker", Database: "orchard", Schema: "barn east", Type: kind,
+		Access: NewAccess(privileges, random.IntN(3) == 0), Exclusive: random.IntN(3) > 0,
+	}
+	for _, p := range objects {
+		if p.listed != "" && random.IntN(3) == 0 {
+			g.Objects = append(g.Objects, p.listed)
+		}
+	}
+	if kind == OnColumn {
+		g.Objects, g.Columns = []string{"guarded"}, append(g.Objects, "id")
+	}
+	return g
+}
+
+func covered(g *Grant, p probe) bool {
+	return g != nil && (len(g.Objects) == 0 || slices.Contains(g.Objects, p.listed) || slices.Contains(g.Columns, p.listed))
+}
+
+// expected is the documented meaning of a change, written without the engine.
+func expected(from, to *Grant, p probe, held Access, all Privileges) Access {
+	listed := func(g *Grant) Privileges {
+		if g.Access.Held == All {
+			return all
+		}
+		return g.Access.Held
+	}
+	owns := func(g *Grant) bool { return g.Exclusive && g.Type != OnColumn }
+	var cleared Privileges
+	if covered(from, p) {
+		cleared = listed(from)
+		if owns(from) && !covered(to, p) {
+			cleared = all
+		}
+	}
+	if !covered(to, p) {
+		return held.within(^cleared)
+	}
+	if owns(to) {
+		cleared = all
+	} else if to.Exclusive {
+		cleared |= listed(to)
+	}
+	return held.within(^cleared).With(NewAccess(listed(to), to.Access.Grantable != 0))
+}
+
+func TestRevokingFromATableKeepsItsColumnGrants(t *testing.T) {
+	s := startServer(t, nil)
+	s.sql("postgres", "CREATE ROLE picker; CREATE TABLE apples (id int, kind text); GRANT SELECT, SELECT (id), UPDATE (kind) ON apples TO picker")
+	must(t, s.client("postgres", 0).ChangeGrant(t.Context(), nil, &Grant{Role: "picker", Database: "postgres", Schema: "public", Type: OnTable, Exclusive: true}))
+	s.expect("postgres", `SELECT has_table_privilege('picker', 'apples', 'SELECT'), has_column_privilege('picker', 'apples', 'id', 'SELECT'),
+		has_column_privilege('picker', 'apples', 'kind', 'UPDATE')`, "f|t|t")
+}
+
+func TestAGrantThatTheServerOnlyWarnsAboutIsAnError(t *testing.T) {
+	s := startServer(t, nil)
+	c := s.client(s.managedAdmin(), 0)
+	s.sql("postgres", "CREATE ROLE picker; CREATE TABLE apples (); GRANT SELECT ON apples TO boss")
+	err := c.ChangeGrant(t.Context(), nil, &Grant{Role: "picker", Database: "postgres", Schema: "public", Type: OnTable, Access: Access{Held: Select}})
+	if err == nil || !strings.Contains(err.Error(), `no privileges were granted`) || !strings.Contains(err.Error(), `table "apples"`) {
+		t.Fatalf("got %v", err)
+	}
+}

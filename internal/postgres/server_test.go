@@ -1,0 +1,101 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
+)
+
+// testServer is a real server and a count of the logins that clients have made to it.
+type testServer struct {
+	*pgserver.Server
+	t      *testing.T
+	logins atomic.Int64
+}
+
+func startServer(t *testing.T, settings map[string]string) *testServer {
+	t.Helper()
+	t.Parallel()
+	return &testServer{Server: pgserver.ForTest(t, pgserver.Options{Settings: settings}), t: t}
+}
+
+func (s *testServer) login(ctx context.Context, user, password, database string) (*pgconn.PgConn, error) {
+	config, err := pgconn.ParseConfig(fmt.Sprintf("postgres://%s@%s/?sslmode=disable", url.UserPassword(user, password), s.Addr()))
+	if err != nil {
+		return nil, err
+	}
+	config.Database = database
+	return pgconn.ConnectConfig(ctx, config)
+}
+
+func (s *testServer) client(user string, maxConnections int) *Client {
+	c := New(Options{
+		Database: "postgres", ReadPasswords: true, MaxConnections: maxConnections,
+		Connect: func(ctx context.Context, database string) (*pgconn.PgConn, error) {
+			s.logins.Add(1)
+			return s.login(ctx, user, pgserver.Password, database)
+		},
+	})
+	s.t.Cleanup(c.Close)
+	return c
+}
+
+// managedAdmin makes the kind of admin that a managed service gives, and returns its name.
+func (s *testServer) managedAdmin() string {
+	s.sql("postgres", "CREATE ROLE boss LOGIN CREATEDB CREATEROLE PASSWORD '"+pgserver.Password+"'; ALTER DATABASE postgres OWNER TO boss")
+	return "boss"
+}
+
+func (s *testServer) sql(database, script string) string {
+	s.t.Helper()
+	out, err := s.SQL(s.t.Context(), database, script)
+	must(s.t, err)
+	return strings.TrimSpace(out)
+}
+
+func (s *testServer) expect(database, query, want string) {
+	s.t.Helper()
+	if got := s.sql(database, query); got != want {
+		s.t.Fatalf("%s\n got: %q\nwant: %q", query, got, want)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func eachAdmin(t *testing.T, test func(t *testing.T, s *testServer, admin string)) {
+	t.Helper()
+	t.Parallel()
+	t.Run("superuser", func(t *testing.T) { test(t, startServer(t, nil), pgserver.Superuser) })
+	t.Run("managed", func(t *testing.T) {
+		s := startServer(t, nil)
+		test(t, s, s.managedAdmin())
+	})
+}
+
+func newRole(name string) RoleChange {
+	return RoleChange{Role: Role{Name: name, Inherit: true, ConnectionLimit: -1, ValidUntil: "infinity"}}
+}
+
+func createRoles(t *testing.T, c *Client, names ...string) {
+	t.Helper()
+	for _, name := range names {
+		_, err := c.CreateRole(t.Context(), newRole(name))
+		must(t, err)
+	}
+}
+
+func newDatabase(name, owner string) Database {
+	return Database{Name: name, Owner: owner, Template: "template0", AllowConnections: true, ConnectionLimit: -1}
+}
