@@ -160,3 +160,18 @@ func (c *Client) sweepBridges(ctx context.Context, database string) {
 		})
 	}
 }
+
+// dropOwned drops the object with a key in a catalog, with its owner's rights.
+func dropOwned[T any](ctx context.Context, c *Client, database string, k catalog[T], key string, owner func(T) string, drop string) error {
+	return c.write(ctx, database, func(tx *transaction) error {
+		have, err := fetchOne(ctx, tx, k, "object", key)
+		if err != nil {
+			return err
+		}
+		if err := tx.join(ctx, owner(have)); err != nil {
+			return err
+		}
+		tx.exec(drop)
+		return nil
+	})
+}

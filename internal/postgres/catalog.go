@@ -21,6 +21,7 @@ type cache struct {
 	mu      sync.Mutex
 	retired bool
 	shelves map[shelfKey]cached
+	answers map[shelfKey]*request
 }
 
 type shelfKey struct{ database, sql string }
@@ -43,7 +44,7 @@ type page[T any] struct {
 func (c *cache) retire() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.retired, c.shelves = true, nil
+	c.retired, c.shelves, c.answers = true, nil, nil
 }
 
 // one returns the object with a key, or ErrNotFound.
@@ -82,9 +83,6 @@ func (k catalog[T]) pageWith(ctx context.Context, c *Client, database, key strin
 	if c.cache.retired {
 		return newPage[T](c.enqueue(ctx, database, k.where(key)))
 	}
-	if c.cache.shelves == nil {
-		c.cache.shelves = map[shelfKey]cached{}
-	}
 	s, ok := c.cache.shelves[shelfKey{database, k.sql}].(*shelf[T])
 	if !ok {
 		s = &shelf[T]{single: map[string]*page[T]{}}
@@ -115,17 +113,31 @@ func newPage[T any](r *request) *page[T] {
 	})}
 }
 
+func (p *page[T]) usable() bool { return p != nil && p.request.usable() }
+
 // usable is false for a read that failed: its error is not handed to later callers.
-func (p *page[T]) usable() bool {
-	if p == nil {
-		return false
-	}
+func (r *request) usable() bool {
 	select {
-	case <-p.request.done:
-		return p.request.err == nil
+	case <-r.done:
+		return r.err == nil
 	default:
 		return true
 	}
+}
+
+// enqueueShared is enqueue for a question that many callers ask, such as what a type's name means.
+func (c *Client) enqueueShared(ctx context.Context, database string, s statement) *request {
+	c.cache.mu.Lock()
+	defer c.cache.mu.Unlock()
+	key := shelfKey{database, s.sql + textArray(s.args)}
+	if r := c.cache.answers[key]; r != nil && r.usable() {
+		return r
+	}
+	r := c.enqueue(ctx, database, s)
+	if !c.cache.retired {
+		c.cache.answers[key] = r
+	}
+	return r
 }
 
 // first turns the answer to a lookup into its one object, or ErrNotFound.

@@ -28,9 +28,6 @@ func (c *Client) Claim(g Grant) (rival Grant, conflict bool) {
 	g = g.normalized()
 	c.claims.mu.Lock()
 	defer c.claims.mu.Unlock()
-	if c.claims.byScope == nil {
-		c.claims.byScope = map[claimScope][]Grant{}
-	}
 	earlier := c.claims.byScope[g.scope()]
 	c.claims.byScope[g.scope()] = append(earlier, g)
 	major := c.KnownMajor()

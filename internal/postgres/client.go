@@ -42,6 +42,7 @@ type Client struct {
 	claims  claims
 	facts   atomic.Pointer[serverFacts]
 	swept   sync.Once
+	builds  turns
 }
 
 // serverFacts is what the server announces at login, so it costs no round trip.
@@ -53,7 +54,12 @@ type serverFacts struct {
 
 // New returns a client without connecting.
 func New(options Options) *Client {
-	c := &Client{options: options}
+	c := &Client{
+		options: options,
+		reads:   readQueues{waiting: map[string][]*request{}},
+		cache:   cache{shelves: map[shelfKey]cached{}, answers: map[shelfKey]*request{}},
+		claims:  claims{byScope: map[claimScope][]Grant{}},
+	}
 	c.pool = newPool(options.MaxConnections, c.connect)
 	return c
 }

@@ -35,6 +35,8 @@ const (
 	codeNoDatabase         = "3D000"
 	codeSerialization      = "40001"
 	codeDeadlock           = "40P01"
+	codeNotAllowed         = "42501"
+	codeConnectionFailure  = "08006"
 	codeSyntax             = "42601"
 	codeNoTable            = "42P01"
 	codeNoFunction         = "42883"
@@ -53,6 +55,12 @@ func exists(kind, name string) error { return fmt.Errorf("%s %q %w", kind, name,
 func hasCode(err error, codes ...string) bool {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && slices.Contains(codes, refusal.Code)
+}
+
+// isUsersMistake reports whether the server refused a statement for what it says, rather than for who sent it or when.
+func isUsersMistake(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refusal.Code != codeNotAllowed && slices.Contains([]string{"0A", "22", "3F", "42"}, refusal.Code[:2])
 }
 
 // IsDuplicate reports whether a create failed because the object is already there.

@@ -1,6 +1,8 @@
 package postgres
 
 import (
+	"encoding/csv"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -64,4 +66,24 @@ func cascade(on bool) string {
 		return " CASCADE"
 	}
 	return " RESTRICT"
+}
+
+// unquote takes the double quotes off a name that has them.
+func unquote(name string) (bare string, quoted bool) {
+	if len(name) < 2 || name[0] != '"' || name[len(name)-1] != '"' {
+		return name, false
+	}
+	return strings.ReplaceAll(name[1:len(name)-1], `""`, `"`), true
+}
+
+// SplitName cuts a qualified name at its dots. A part in double quotes may hold dots, and "" for a double quote. It
+// returns nil for anything else. Case is kept, with quotes or without.
+func SplitName(text string) []string {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma = '.'
+	records, err := reader.ReadAll()
+	if err != nil || len(records) != 1 || slices.Contains(records[0], "") {
+		return nil
+	}
+	return records[0]
 }

@@ -33,9 +33,6 @@ func (c *Client) enqueue(ctx context.Context, database string, s statement) *req
 	r := &request{statement: s, done: make(chan struct{})}
 	c.reads.mu.Lock()
 	defer c.reads.mu.Unlock()
-	if c.reads.waiting == nil {
-		c.reads.waiting = map[string][]*request{}
-	}
 	queue, served := c.reads.waiting[database]
 	c.reads.waiting[database] = append(queue, r)
 	if !served {
@@ -119,4 +116,14 @@ func answer(ctx context.Context, conn *connection, batch []*request) ([]*request
 		return asked[1:], nil
 	}
 	return asked, err
+}
+
+// readTexts runs a query of one column, never from the cache.
+func readTexts(ctx context.Context, c *Client, database string, s statement) ([]string, error) {
+	result, err := c.enqueue(ctx, database, s).wait(ctx)
+	texts := make([]string, len(result))
+	for i, row := range result {
+		texts[i] = string(row[0])
+	}
+	return texts, err
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // RoleSettings are the server-wide settings that are attributes of a role. A zero value is one that is not set.
@@ -20,23 +18,13 @@ type RoleSettings struct {
 
 // UnmarshalJSON reads pg_db_role_setting.setconfig.
 func (s *RoleSettings) UnmarshalJSON(data []byte) error {
-	var entries []string
-	if err := json.Unmarshal(data, &entries); err != nil {
-		return err
+	var all Pairs
+	err := json.Unmarshal(data, &all)
+	*s = RoleSettings{
+		SearchPath: splitNameList(all["search_path"]), AssumeRole: all["role"],
+		StatementTimeout: milliseconds(all["statement_timeout"]), IdleInTransactionTimeout: milliseconds(all["idle_in_transaction_session_timeout"]),
 	}
-	for _, entry := range entries {
-		switch name, value, _ := strings.Cut(entry, "="); name {
-		case "search_path":
-			s.SearchPath = splitNameList(value)
-		case "role":
-			s.AssumeRole = value
-		case "statement_timeout":
-			s.StatementTimeout = milliseconds(value)
-		case "idle_in_transaction_session_timeout":
-			s.IdleInTransactionTimeout = milliseconds(value)
-		}
-	}
-	return nil
+	return err
 }
 
 func (tx *transaction) changeRoleSettings(ctx context.Context, role string, have, want RoleSettings) error {
@@ -64,29 +52,7 @@ func (tx *transaction) changeRoleSettings(ctx context.Context, role string, have
 	return nil
 }
 
-var listedName = regexp.MustCompile(`"((?:[^"]|"")*)"|[^\s,"]+`)
-
-// splitNameList reads a list-valued setting as the server stores it: "$user", sales, "a, b".
-func splitNameList(value string) []string {
-	var names []string
-	for _, match := range listedName.FindAllStringSubmatch(value, -1) {
-		if match[0][0] == '"' {
-			names = append(names, strings.ReplaceAll(match[1], `""`, `"`))
-		} else {
-			names = append(names, match[0])
-		}
-	}
-	return names
-}
-
-// milliseconds reads a duration that the server has accepted, such as 30000, 30s or '1.5 min'.
 func milliseconds(value string) int {
-	value = strings.TrimSpace(value)
-	if whole, err := strconv.ParseInt(value, 0, 32); err == nil {
-		return int(whole)
-	}
-	number := strings.TrimRight(value, "dhimnsu")
-	scale := map[string]float64{"us": 0.001, "": 1, "ms": 1, "s": 1e3, "min": 60e3, "h": 3600e3, "d": 86400e3}[value[len(number):]]
-	amount, _ := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	return int(math.RoundToEven(amount * scale))
+	amount, _ := quantity(value, "ms")
+	return int(math.RoundToEven(amount))
 }

@@ -1,12 +1,6 @@
 package postgres
 
-import (
-	"context"
-	"errors"
-	"strings"
-
-	"github.com/jackc/pgx/v5/pgconn"
-)
+import "strings"
 
 // SplitSignature takes "weigh(int, text)" apart. ok is false for a bare name.
 func SplitSignature(text string) (name string, arguments []string, ok bool) {
@@ -41,40 +35,4 @@ func splitArguments(list string) []string {
 		}
 	}
 	return arguments
-}
-
-// argumentTypes asks the server for the type OIDs of a signature's input arguments, spelt as pg_proc.proargtypes is.
-// An argument may start with a mode and a name. ok is false if one names no type.
-func (c *Client) argumentTypes(ctx context.Context, database string, arguments []string) (types string, ok bool, err error) {
-	var readings [][]*request
-	for _, argument := range arguments {
-		words := strings.Fields(argument)
-		if len(words) > 1 && strings.EqualFold(words[0], "OUT") {
-			continue
-		}
-		var candidates []*request
-		for skip := range min(len(words), 3) {
-			candidates = append(candidates, c.enqueue(ctx, database,
-				command("SELECT pg_catalog.to_regtype($1)::pg_catalog.oid", strings.Join(words[skip:], " ")).onUserPath()))
-		}
-		readings = append(readings, candidates)
-	}
-	oids := make([]string, len(readings))
-	for i, candidates := range readings {
-		for _, candidate := range candidates {
-			result, err := candidate.wait(ctx)
-			if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == codeSyntax {
-				continue
-			} else if err != nil {
-				return "", false, err
-			}
-			if oids[i] = string(result[0][0]); oids[i] != "" {
-				break
-			}
-		}
-		if oids[i] == "" {
-			return "", false, nil
-		}
-	}
-	return strings.Join(oids, " "), true, nil
 }

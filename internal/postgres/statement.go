@@ -14,6 +14,8 @@ type statement struct {
 	args []string
 	// userPath runs it under the admin's own search_path, for SQL in which users name types and tables.
 	userPath bool
+	// secret asks writeAlone to keep it out of the server's log.
+	secret bool
 }
 
 // rows holds each row's columns as text.

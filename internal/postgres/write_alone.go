@@ -25,6 +25,9 @@ func (c *Client) writeAlone(ctx context.Context, database string, s, done statem
 				return errAlreadyDone
 			}
 			backend = string(results[1][0][0])
+			if s.secret {
+				return conn.sendMuted(ctx, s.sql)
+			}
 			_, err = conn.send(ctx, s)
 			return err
 		})
