@@ -1,0 +1,73 @@
+VERSION   ?= 0.1.0
+TESTFLAGS ?=
+BENCH     ?=
+
+NAME     := terraform-provider-postgresql
+PLATFORM  = $(shell go env GOOS)_$(shell go env GOARCH)
+PLUGINS   = $(HOME)/.terraform.d/plugins/registry.terraform.io/terraformproviderpostgresql/postgresql/$(VERSION)/$(PLATFORM)
+TOOLS    := .tools/bin
+MODULES  := . examples/sdkv1
+GOTEST   := go test -count=1 -timeout=30m -ldflags='-s -w' $(TESTFLAGS)
+
+.PHONY: help build install test test-acceptance test-matrix vet lint docs docs-check demo demo-scenarios bench clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build the provider into bin/
+	go build -ldflags='-s -w -X main.version=$(VERSION)' -o bin/$(NAME) .
+
+install: build ## Put the provider where terraform init finds it
+	mkdir -p '$(PLUGINS)'
+	install bin/$(NAME) '$(PLUGINS)/$(NAME)_v$(VERSION)'
+
+test: ## Run every test, against real Terraform and PostgreSQL (TESTFLAGS='-run Slot')
+	for module in $(MODULES); do (cd $$module && $(GOTEST) ./...) || exit; done
+
+test-acceptance: ## Run the tests that depend on the server (TEST_POSTGRES=18 TEST_ADMIN=managed TEST_TERRAFORM=opentofu)
+	$(GOTEST) ./provider/... ./internal/postgres/...
+
+test-matrix: ## Run them on PostgreSQL 12, 15 and 18 with both admins, Terraform 1.5 and 1.15, and OpenTofu; smoke-test 0.13
+	@unset TF_ACC_TERRAFORM_PATH TEST_POSTGRES_BIN; failed=; \
+	run() { echo "== $$*"; env "$$@" || failed="$$failed\n  $$*"; }; \
+	for postgres in 12 15 18; do for admin in superuser managed; do \
+		run TEST_POSTGRES=$$postgres TEST_ADMIN=$$admin $(MAKE) -s test-acceptance; \
+	done; done; \
+	for terraform in terraform=1.5 terraform=1.15 opentofu; do \
+		run TEST_TERRAFORM=$$terraform $(GOTEST) ./provider/...; \
+	done; \
+	run TEST_TERRAFORM=terraform=0.13 $(GOTEST) -run '^TestSmoke$$' ./internal/acctest; \
+	[ -z "$$failed" ] || { printf 'Failed:%b\n' "$$failed"; exit 1; }
+
+vet: ## Run go vet
+	for module in $(MODULES); do (cd $$module && go vet ./...) || exit; done
+
+lint: $(TOOLS)/golangci-lint ## Run golangci-lint on all code, tests included
+	for module in $(MODULES); do (cd $$module && '$(CURDIR)/$<' run --config '$(CURDIR)/.golangci.yml') || exit; done
+
+docs: $(TOOLS)/tfplugindocs ## Generate the reference in docs/ from the schema and examples/
+	go run ./internal/cmd/docs -generator '$<'
+
+docs-check: $(TOOLS)/tfplugindocs ## Fail if that reference is stale
+	go run ./internal/cmd/docs -generator '$<' -check
+
+demo: ## Watch a lost slot and a whole database get replaced, on a throwaway server
+	@go run ./internal/cmd/demo
+
+demo-scenarios: ## Watch the toolkit's scenarios in the example provider
+	@go run ./examples/provider/demo
+
+bench: ## Time this provider beside cyrilgdn/postgresql (BENCH=-help for the choices)
+	@go run ./internal/cmd/bench $(BENCH)
+
+clean: ## Remove what the other targets built or installed in the checkout
+	for link in .tools/postgresql*; do [ ! -L $$link ] || rm -rf "$$(readlink $$link)"; done
+	rm -rf bin dist .tools
+
+$(TOOLS)/golangci-lint: tools/go.mod
+	go build -C tools -ldflags='-s -w' -o '../$@' github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+	@touch '$@'
+
+$(TOOLS)/tfplugindocs: tools/go.mod
+	go build -C tools -ldflags='-s -w' -o '../$@' github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs
+	@touch '$@'
