@@ -43,6 +43,7 @@ func (s *Server) configure(options Options) error {
 	settings := map[string]string{
 		"listen_addresses":        Host,
 		"unix_socket_directories": s.SocketDir(),
+		"dynamic_library_path":    "$libdir:" + s.DataDir(),
 		"wal_level":               "logical",
 		"password_encryption":     "scram-sha-256",
 		"timezone":                "UTC",
