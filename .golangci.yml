@@ -2,6 +2,7 @@ version: "2"
 
 run:
   relative-path-mode: cfg
+  build-tags: [release]
 
 linters:
   default: none

@@ -40,7 +40,7 @@ test-matrix: ## Run them on PostgreSQL 12, 15 and 18 with both admins, Terraform
 	[ -z "$$failed" ] || { printf 'Failed:%b\n' "$$failed"; exit 1; }
 
 vet: ## Run go vet
-	for module in $(MODULES); do (cd $$module && go vet ./...) || exit; done
+	for module in $(MODULES); do (cd $$module && go vet -tags=release ./...) || exit; done
 
 lint: $(TOOLS)/golangci-lint ## Run golangci-lint on all code, tests included
 	for module in $(MODULES); do (cd $$module && '$(CURDIR)/$<' run --config '$(CURDIR)/.golangci.yml') || exit; done
