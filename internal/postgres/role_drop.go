@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // DropRole removes a role. With reassign, the admin first gets what it owns and its privileges are revoked, in every
@@ -84,9 +85,24 @@ func (c *Client) bequeath(ctx context.Context, name, heir string, keep bool) err
 		return nil
 	})
 	if hasCode(err, codeDependentObjects) {
-		return fmt.Errorf("%w; the admin may not clear them, so have their owners do it", err)
+		return fmt.Errorf("%w; the admin may not clear them, so have their owners do it%s", err, c.describeLeftovers(ctx, name, role.Databases))
 	}
 	return err
+}
+
+// describeLeftovers names what ties a role to other databases, which the server only counts.
+func (c *Client) describeLeftovers(ctx context.Context, role string, databases []string) string {
+	var report strings.Builder
+	for _, database := range databases {
+		objects, _ := readTexts(ctx, c, database, command(`
+			SELECT pg_describe_object(s.classid, s.objid, s.objsubid) FROM pg_shdepend s
+			JOIN pg_database d ON d.oid = s.dbid AND d.datname = current_database()
+			JOIN pg_roles r ON r.oid = s.refobjid AND s.refclassid = 'pg_authid'::regclass WHERE r.rolname = $1 LIMIT 20`, role))
+		if len(objects) > 0 {
+			fmt.Fprintf(&report, "\nin database %q: %s", database, strings.Join(objects, ", "))
+		}
+	}
+	return report.String()
 }
 
 func (tx *transaction) disown(ctx context.Context, name, heir string) error {

@@ -1,0 +1,14 @@
+terraform {
+  required_providers {
+    postgresql = {
+      source = "terraformproviderpostgresql/postgresql"
+    }
+  }
+}
+
+# The port and the password come from PGPORT and PGPASSWORD.
+provider "postgresql" {
+  host     = "127.0.0.1"
+  username = "postgres"
+  sslmode  = "require"
+}

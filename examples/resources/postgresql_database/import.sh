@@ -1,0 +1,2 @@
+# The ID is the database's name.
+terraform import postgresql_database.orchard orchard

@@ -1,0 +1,2 @@
+# database.name
+terraform import postgresql_extension.citext postgres.citext

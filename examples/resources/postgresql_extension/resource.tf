@@ -1,0 +1,3 @@
+resource "postgresql_extension" "citext" {
+  name = "citext"
+}

@@ -1,0 +1,2 @@
+# database.name
+terraform import postgresql_publication.harvest postgres.harvest

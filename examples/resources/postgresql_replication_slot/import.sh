@@ -1,0 +1,2 @@
+# database.name
+terraform import postgresql_replication_slot.feed postgres.feed

@@ -1,0 +1,4 @@
+resource "postgresql_replication_slot" "feed" {
+  name   = "feed"
+  plugin = "pgoutput"
+}

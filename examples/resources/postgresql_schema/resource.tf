@@ -1,0 +1,4 @@
+resource "postgresql_schema" "barn" {
+  name    = "barn"
+  comment = "What has been picked"
+}

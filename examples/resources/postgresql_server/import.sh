@@ -1,0 +1,2 @@
+# The ID is the server's name.
+terraform import postgresql_server.depot depot

@@ -1,0 +1,2 @@
+# user_name.server_name
+terraform import postgresql_user_mapping.everyone public.depot

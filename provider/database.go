@@ -1,0 +1,149 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
+)
+
+const (
+	statusValid   = "valid"
+	statusInvalid = "invalid"
+)
+
+func databaseResource() *resource {
+	return &resource{
+		kind:        "database",
+		description: "A database. One that an interrupted drop has left invalid is replaced. A rename is made in place, and keeps what the database holds.",
+		schema: map[string]*schema.Schema{
+			"name":  requiredText("The database's name."),
+			"owner": serverText("The role that owns it. Defaults to the provider's admin."),
+			"template": forceNew(byMeaning(serverText("The database to copy: `template0` by default, or `DEFAULT` for the server's own choice. "+
+				"The server does not record it, so after an import any value is accepted."), sameTemplate)),
+			"encoding": forceNew(byMeaning(validated(serverText("The character encoding, in any spelling: `UTF8` by default, or `DEFAULT` for the template's."),
+				validateEncoding), sameOrDefault(postgres.CanonicalEncoding))),
+			"lc_collate": forceNew(byMeaning(serverText("The sort order. Defaults to the template's."), sameOrDefault(postgres.CanonicalLocale))),
+			"lc_ctype":   forceNew(byMeaning(serverText("The character classification. Defaults to the template's."), sameOrDefault(postgres.CanonicalLocale))),
+			"tablespace_name": byMeaning(serverText("The tablespace. Defaults to the template's. A change moves the files, and needs the database to be unused."),
+				func(prior, planned string) bool { return prior == "pg_default" && isDefault(planned) }),
+			"connection_limit":  connectionLimitAttribute(),
+			"allow_connections": flag(true, "Whether anybody can connect."),
+			"is_template": {
+				Type: schema.TypeBool, Optional: true, Computed: true,
+				Description: "Whether any role that may create databases can copy it.",
+			},
+			"alter_object_ownership": flag(false, "Whether a new owner also gets what the old one owns inside this database."),
+			"deletion_protection":    flag(false, "Whether to refuse any plan that would destroy or replace it. Turn it off in an apply of its own first."),
+			"comment":                commentAttribute(),
+			"status":                 computedText("`valid`, or `invalid` after an interrupted drop."),
+			"oid":                    {Type: schema.TypeInt, Computed: true, Description: "The server's identifier for it, which changes if it is recreated."},
+		},
+		names:    []string{"name", "owner", "template", "tablespace_name"},
+		rules:    replaceWhen("status", "invalid"),
+		id:       dottedID("name"),
+		importer: dotted("name"),
+		create:   createDatabase, read: readDatabase, update: updateDatabase, delete: deleteDatabase,
+		slow: true,
+	}
+}
+
+func connectionLimitAttribute() *schema.Schema {
+	return &schema.Schema{
+		Type: schema.TypeInt, Optional: true, Default: -1, ValidateFunc: validation.IntBetween(-1, maxServerInteger),
+		Description: "How many connections it may have at once. Defaults to -1, no limit.",
+	}
+}
+
+const maxServerInteger = 1<<31 - 1
+
+func isDefault(value string) bool { return strings.EqualFold(value, postgres.Default) }
+
+func sameOrDefault(canonical func(string) string) func(prior, planned string) bool {
+	return func(prior, planned string) bool { return isDefault(planned) || canonical(prior) == canonical(planned) }
+}
+
+func sameTemplate(prior, planned string) bool {
+	isTemplate1 := func(name string) bool { return name == "template1" || isDefault(name) }
+	return prior == "" || isTemplate1(prior) && isTemplate1(planned)
+}
+
+func validateEncoding(value any, path cty.Path) diag.Diagnostics {
+	if name, _ := value.(string); name != "" && !isDefault(name) && postgres.CanonicalEncoding(name) == "" {
+		return invalid(path, "Unknown encoding", "PostgreSQL has no database encoding called %q. Use one such as UTF8, LATIN1 or SQL_ASCII.", name)
+	}
+	return nil
+}
+
+func plannedDatabase(v values) postgres.Database {
+	return postgres.Database{
+		Name: v.text("name"), Owner: v.text("owner"), Comment: v.text("comment"), Template: v.text("template"),
+		Encoding: cmp.Or(v.text("encoding"), "UTF8"), Collate: v.text("lc_collate"), CType: v.text("lc_ctype"),
+		Tablespace: v.text("tablespace_name"), ConnectionLimit: v.number("connection_limit"),
+		AllowConnections: v.flag("allow_connections"), IsTemplate: v.flag("is_template"),
+	}
+}
+
+func createDatabase(ctx context.Context, o *object) error {
+	o.set(attributes{"template": cmp.Or(o.text("template"), "template0")})
+	want := plannedDatabase(o.values)
+	if err := o.client.CreateDatabase(ctx, want); err != nil || want.Comment == "" {
+		return err
+	}
+	o.created, want.Tablespace = true, ""
+	return o.client.UpdateDatabase(ctx, want.Name, want, false)
+}
+
+func readDatabase(ctx context.Context, o *object) error {
+	found, err := o.client.ReadDatabase(ctx, o.text("name"))
+	if err != nil {
+		return err
+	}
+	if known := o.number("oid"); known != 0 && known != found.OID {
+		o.warn(fmt.Sprintf("Database %s was recreated outside Terraform", found.Name), fmt.Sprintf(
+			"Its OID was %d and is now %d: this is another database of the same name, and may not hold the old one's data. It is left as it is.",
+			known, found.OID))
+	}
+	stored := databaseAttributes(found)
+	if found.Invalid() {
+		delete(stored, "connection_limit") // It holds the server's mark, which is no limit to correct.
+	}
+	o.set(stored)
+	return nil
+}
+
+func databaseAttributes(d postgres.Database) attributes {
+	status := statusValid
+	if d.Invalid() {
+		status = statusInvalid
+	}
+	return attributes{
+		"name": d.Name, "oid": d.OID, "owner": d.Owner, "comment": d.Comment, "encoding": d.Encoding, "lc_collate": d.Collate,
+		"lc_ctype": d.CType, "tablespace_name": d.Tablespace, "connection_limit": d.ConnectionLimit,
+		"allow_connections": d.AllowConnections, "is_template": d.IsTemplate, "status": status,
+	}
+}
+
+func updateDatabase(ctx context.Context, o *object) error {
+	want := plannedDatabase(o.values)
+	want.Owner = o.configuredText("owner")
+	return o.client.UpdateDatabase(ctx, o.prior().text("name"), want, o.flag("alter_object_ownership"))
+}
+
+func deleteDatabase(ctx context.Context, o *object) error {
+	// The plan refuses too, but sees neither a tainted database nor a destroy before Terraform 1.3.
+	if o.flag("deletion_protection") {
+		return errors.New(protectedDatabase)
+	}
+	return o.client.DropDatabase(ctx, o.text("name"))
+}
+
+const protectedDatabase = "deletion_protection is on; to destroy or replace the database, set it to false and apply that first"
