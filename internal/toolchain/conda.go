@@ -15,14 +15,19 @@ var errNoConda = errors.New("neither micromamba nor conda is on PATH")
 
 // fromConda installs a conda-forge package, such as "postgresql=18", and returns its prefix.
 func fromConda(ctx context.Context, spec string) (string, error) {
-	name := strings.ReplaceAll(spec, "=", "-")
+	isPostgres := strings.HasPrefix(spec, "postgresql")
+	packages := []string{spec}
+	if isPostgres {
+		packages = append(packages, "tzdata") // Old builds need it and do not say so.
+	}
+	name := strings.ReplaceAll(strings.Join(packages, "+"), "=", "-")
 	link, err := Cached(ctx, name, func(prefix string) error {
 		conda := firstOnPath("micromamba", "conda")
 		if conda == "" {
 			return errNoConda
 		}
 		// Root runs PostgreSQL as another user, and a prefix cannot be moved once installed.
-		if os.Geteuid() == 0 && strings.HasPrefix(spec, "postgresql") && !OpenToAll(filepath.Dir(prefix)) {
+		if os.Geteuid() == 0 && isPostgres && !OpenToAll(filepath.Dir(prefix)) {
 			outside, err := linkOutside(prefix)
 			if err != nil {
 				return err
@@ -30,8 +35,8 @@ func fromConda(ctx context.Context, spec string) (string, error) {
 			prefix = outside
 		}
 		log.Printf("installing %s from conda-forge into %s", spec, prefix)
-		_, err := output(exec.CommandContext(ctx, conda, "create", "--yes", "--quiet",
-			"--prefix", prefix, "--override-channels", "--channel", "conda-forge", spec))
+		args := []string{"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
+		_, err := output(exec.CommandContext(ctx, conda, append(args, packages...)...))
 		return err
 	})
 	if err != nil {
