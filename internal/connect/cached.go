@@ -23,10 +23,3 @@ func (c *cached[T]) get(build func() (T, error)) (T, error) {
 	}
 	return c.value, nil
 }
-
-// peek returns the value, or the zero value if none was built.
-func (c *cached[T]) peek() T {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.value
-}

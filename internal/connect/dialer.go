@@ -40,10 +40,3 @@ func (d *Dialer) Connect(ctx context.Context, database string) (*pgconn.PgConn, 
 	}
 	return s.connect(ctx, database)
 }
-
-// Close releases what the Dialer holds. Open connections are left to their users.
-func (d *Dialer) Close() {
-	if s := d.server.peek(); s != nil && s.cloudSQL != nil {
-		_ = s.cloudSQL.Close() // It only stops the connector's own refreshes.
-	}
-}

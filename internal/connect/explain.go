@@ -28,7 +28,7 @@ func newFailure(cause error, message string) error {
 // explain words a failed login as where, what happened, and what to check.
 func (s *server) explain(err error, database, password string) error {
 	_, address := pgconn.NetworkAddress(s.config.Host, s.config.Port)
-	if s.cloudSQL != nil || strings.Contains(s.keywords["host"], ",") {
+	if s.settings.Scheme == SchemeGCP || strings.Contains(s.keywords["host"], ",") {
 		address = s.keywords["host"]
 	}
 	what, advice := s.diagnose(err, password)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"strings"
@@ -33,20 +32,21 @@ func (e *cloudSQLError) Unwrap() error { return e.cause }
 // routeToCloudSQL sends config's connections through Google's connector, which
 // supplies TLS and renews its certificate and tokens when a login needs it.
 // Built-in users and IAM users can both log in that way.
-func routeToCloudSQL(ctx context.Context, config *pgconn.Config, host, serviceAccount string) (io.Closer, error) {
+func routeToCloudSQL(ctx context.Context, config *pgconn.Config, host, serviceAccount string) error {
 	name := strings.ReplaceAll(host, "/", ":")
 	if _, err := instance.ParseConnName(name); err != nil {
-		return nil, fmt.Errorf(`with scheme "gcppostgres", host must be project:region:instance, not %q`, host)
+		return fmt.Errorf(`with scheme "gcppostgres", host must be project:region:instance, not %q`, host)
 	}
 	admin, err := googleCredentials(googleAdminScope, serviceAccount)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	login, err := googleCredentials(googleLoginScope, serviceAccount)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	// The connector outlives the call that first needs it.
+	// The connector outlives the call that first needs it. Being lazy, it runs nothing in the
+	// background, and need not be closed.
 	connector, err := cloudsqlconn.NewDialer(context.WithoutCancel(ctx),
 		cloudsqlconn.WithIAMAuthN(),
 		cloudsqlconn.WithIAMAuthNCredentials(admin, login),
@@ -56,7 +56,7 @@ func routeToCloudSQL(ctx context.Context, config *pgconn.Config, host, serviceAc
 		cloudsqlconn.WithDefaultDialOptions(cloudsqlconn.WithAutoIP()),
 	)
 	if err != nil {
-		return nil, fmt.Errorf(`scheme "gcppostgres" cannot start the Cloud SQL connector: %w`, err)
+		return fmt.Errorf(`scheme "gcppostgres" cannot start the Cloud SQL connector: %w`, err)
 	}
 	config.LookupFunc = func(context.Context, string) ([]string, error) { return []string{"cloudsql"}, nil }
 	config.DialFunc = func(ctx context.Context, _, _ string) (net.Conn, error) {
@@ -66,7 +66,7 @@ func routeToCloudSQL(ctx context.Context, config *pgconn.Config, host, serviceAc
 		}
 		return conn, nil
 	}
-	return connector, nil
+	return nil
 }
 
 // googleCredentials returns credentials for scope: the caller's own, or those

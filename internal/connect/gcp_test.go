@@ -77,16 +77,10 @@ func TestSchemeGCP(t *testing.T) {
 	t.Setenv("GCE_METADATA_HOST", metadata.Listener.Addr().String())
 	t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", write(t, googleUser("valid"), home, "user.json"))
 	s := Settings{Scheme: SchemeGCP, Host: "project:region:db", Password: pgserver.Password, TimeoutSeconds: 20}
-	use := func(t *testing.T, s Settings, logins int) {
-		t.Helper()
-		d := New(s)
-		defer d.Close()
-		logIn(t, d, logins)
-	}
 
 	t.Run("one certificate serves many logins and cancel requests", func(t *testing.T) {
 		logins := fakeCloudSQL(t, server, time.Hour)
-		use(t, s, 3)
+		logIn(t, New(s), 3)
 		if got := logins.all(); !slices.Equal(got, []string{"own-token"}) {
 			t.Errorf("certificates were issued for %q", got)
 		}
@@ -96,7 +90,7 @@ func TestSchemeGCP(t *testing.T) {
 		logins := fakeCloudSQL(t, server, time.Minute)
 		s := s
 		s.Host, s.GCPImpersonate = "project/region/db", "deployer@project.test"
-		use(t, s, 2)
+		logIn(t, New(s), 2)
 		if got, want := logins.all(), "deployer "+googleLoginScope; !slices.Equal(got, []string{want, want}) {
 			t.Errorf("certificates were issued for %q, want %q twice", got, want)
 		}
@@ -109,7 +103,7 @@ func TestSchemeGCP(t *testing.T) {
 		_ = wantFailure(t, s, "has no Google credentials")
 		for _, value := range []string{googleUser("valid"), home + "/user.json"} {
 			t.Setenv("GOOGLE_CREDENTIALS", value)
-			use(t, s, 1)
+			logIn(t, New(s), 1)
 		}
 		t.Setenv("GOOGLE_CREDENTIALS", googleUser("revoked"))
 		wantHidden(t, wantFailure(t, s, "invalid_grant", "Google credentials"), "fake-secret")

@@ -73,9 +73,7 @@ func wantAnswer(t *testing.T, s Settings, query, want string) {
 // and without the password.
 func wantFailure(t *testing.T, s Settings, phrases ...string) error {
 	t.Helper()
-	d := New(s)
-	defer d.Close()
-	conn, err := d.Connect(t.Context(), "postgres")
+	conn, err := New(s).Connect(t.Context(), "postgres")
 	if err == nil {
 		_ = conn.Close(t.Context())
 		t.Fatal("the login succeeded")
