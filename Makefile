@@ -9,7 +9,7 @@ TOOLS    := .tools/bin
 MODULES  := . examples/sdkv1
 GOTEST   := go test -count=1 -timeout=30m -ldflags='-s -w' $(TESTFLAGS)
 
-.PHONY: help build install test test-acceptance test-matrix vet lint docs docs-check demo demo-scenarios bench clean
+.PHONY: help build install test test-acceptance test-matrix test-release vet lint docs docs-check demo demo-scenarios bench clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -38,6 +38,9 @@ test-matrix: ## Run them on PostgreSQL 12, 15 and 18 with both admins, Terraform
 	done; \
 	run TEST_TERRAFORM=terraform=0.13 $(GOTEST) -run '^TestSmoke$$' ./internal/acctest; \
 	[ -z "$$failed" ] || { printf 'Failed:%b\n' "$$failed"; exit 1; }
+
+test-release: ## Install the zip and the module as users do, and go through PgBouncer (needs goreleaser and pgbouncer)
+	$(GOTEST) -tags=release -run '^Test(Release|PgBouncer)' ./internal/release ./provider
 
 vet: ## Run go vet
 	for module in $(MODULES); do (cd $$module && go vet -tags=release ./...) || exit; done

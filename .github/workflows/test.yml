@@ -13,14 +13,15 @@ jobs:
   test:
     name: PostgreSQL ${{ matrix.postgres }}, ${{ matrix.terraform }}
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     strategy:
       fail-fast: false
       matrix:
         include:
-          - { postgres: "18", terraform: terraform }
-          - { postgres: "16", terraform: opentofu }
-          - { postgres: "14", terraform: terraform=1.5 }
+          # Each run also tests the newest PostgreSQL.
+          - { postgres: "17", terraform: terraform }
+          - { postgres: "15", terraform: opentofu }
+          - { postgres: "12", terraform: terraform=1.5 }
     env:
       TEST_POSTGRES: ${{ matrix.postgres }}
       TEST_TERRAFORM: ${{ matrix.terraform }}
@@ -36,11 +37,16 @@ jobs:
   install:
     name: Install a release
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
       - uses: mamba-org/setup-micromamba@v2
+      - uses: goreleaser/goreleaser-action@v6
+        with:
+          version: "~> v2"
+          install-only: true
+      - run: sudo apt-get update && sudo apt-get install --yes pgbouncer
       - run: make test-release
