@@ -18,10 +18,11 @@ import (
 )
 
 // behindPgBouncer returns an Env whose provider goes through PgBouncer in
-// transaction mode. Round robin makes consecutive transactions change sessions.
-func behindPgBouncer(t *testing.T) *acctest.Env {
+// transaction mode, and its console. Round robin makes consecutive transactions
+// change sessions.
+func behindPgBouncer(t *testing.T) (e *acctest.Env, console func(command string)) {
 	t.Helper()
-	e := acctest.New(t, acctest.Superuser())
+	e = acctest.New(t, acctest.Superuser())
 	program, err := exec.LookPath("pgbouncer")
 	if err != nil {
 		if program, err = exec.LookPath("/usr/sbin/pgbouncer"); err != nil {
@@ -46,6 +47,7 @@ listen_port = %[3]d
 unix_socket_dir =
 auth_type = scram-sha-256
 auth_file = %[4]s/users
+admin_users = postgres
 pool_mode = transaction
 default_pool_size = 3
 server_round_robin = 1
@@ -75,11 +77,18 @@ server_round_robin = 1
 		}
 	}
 	e.SetProvider("port", strconv.Itoa(port))
-	return e
+	return e, func(command string) {
+		t.Helper()
+		psql := e.Command(t.Context(), "psql", "--host", pgserver.Host, "--port", strconv.Itoa(port), "--command", command, "pgbouncer")
+		psql.Env = append(psql.Env, "PGPASSWORD="+pgserver.Password)
+		if out, err := psql.CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", command, err, out)
+		}
+	}
 }
 
 func TestPgBouncerCarriesTheEstate(t *testing.T) {
-	e := behindPgBouncer(t)
+	e, _ := behindPgBouncer(t)
 	e.RequireTerraform("1.11")
 	e.Estate("estate")
 	e.Converge()
@@ -97,7 +106,7 @@ resource "postgresql_schema" "books" {
 `
 
 func TestPgBouncerAndADroppedDatabase(t *testing.T) {
-	e := behindPgBouncer(t)
+	e, _ := behindPgBouncer(t)
 	e.Config(fmt.Sprintf(pooledDatabase, "app"))
 	e.Converge()
 	e.SQL("postgres", "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'app'; DROP DATABASE app")
@@ -105,7 +114,7 @@ func TestPgBouncerAndADroppedDatabase(t *testing.T) {
 }
 
 func TestPgBouncerAndAReplacedDatabase(t *testing.T) {
-	e := behindPgBouncer(t)
+	e, _ := behindPgBouncer(t)
 	e.Config(fmt.Sprintf(pooledDatabase, "app"))
 	e.Converge()
 	e.Converge("-replace=postgresql_database.app")
@@ -113,7 +122,7 @@ func TestPgBouncerAndAReplacedDatabase(t *testing.T) {
 }
 
 func TestPgBouncerAndADatabaseThatMustBeIdle(t *testing.T) {
-	e := behindPgBouncer(t)
+	e, console := behindPgBouncer(t)
 	e.Config(fmt.Sprintf(pooledDatabase, "app"))
 	e.Converge()
 	e.Config(fmt.Sprintf(pooledDatabase, "app") + `resource "postgresql_database" "copy" {
@@ -123,5 +132,9 @@ func TestPgBouncerAndADatabaseThatMustBeIdle(t *testing.T) {
 	e.ApplyFails("pooler")
 	e.Config(fmt.Sprintf(pooledDatabase, "renamed"))
 	e.ApplyFails("pooler")
-	e.Expect("app", "SELECT count(*) FROM pg_namespace WHERE nspname = 'books'", "1")
+
+	plan := e.Plan()
+	console("RECONNECT app")
+	plan.Converge()
+	e.Expect("renamed", "SELECT count(*) FROM pg_namespace WHERE nspname = 'books'", "1")
 }
