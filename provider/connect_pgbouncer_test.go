@@ -33,8 +33,7 @@ func behindPgBouncer(t *testing.T) (e *acctest.Env, console func(command string)
 	if err != nil {
 		t.Fatal(err)
 	}
-	// PgBouncer will not run as root, and the user nobody cannot enter t.TempDir.
-	dir, err := os.MkdirTemp("/tmp", "pgbouncer-")
+	dir, err := os.MkdirTemp("/tmp", "pgbouncer-") //nolint:usetesting // Under root PgBouncer runs as nobody, who cannot enter t.TempDir.
 	if err != nil {
 		t.Fatal(err)
 	}

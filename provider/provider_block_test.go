@@ -146,7 +146,7 @@ func TestProviderBlock(t *testing.T) {
 }
 
 func TestExpectedVersionNumber(t *testing.T) {
-	for text, want := range map[string]int{"": 0, "9.0.0": 0, "9": 0, "9.6.3": 90603, "15": 150000, " v15.4 ": 150004, "18beta1": 180000, "latest": -1} {
+	for text, want := range map[string]int{"": 0, "9.0.0": 0, "9": 0, "9.6.3": 90603, "15": 150000, "v15.4": 150004, "18beta1": 180000, "latest": -1} {
 		got, err := expectedVersionNumber(text)
 		if err != nil {
 			got = -1

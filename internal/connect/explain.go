@@ -59,6 +59,7 @@ func (s *server) diagnose(err error, password string) (what, advice string) {
 		return mismatch.Error(), `set host to a name in the server's certificate, or use sslmode = "verify-ca" with scheme "postgres"`
 	}
 	what = lastAttempt(err)
+	_, distrust, untrusted := strings.Cut(what, "x509: ")
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	network, _ := errors.AsType[*net.OpError](err)
 	switch {
@@ -66,8 +67,8 @@ func (s *server) diagnose(err error, password string) (what, advice string) {
 		return "interrupted", ""
 	case errors.Is(err, context.DeadlineExceeded):
 		return "no answer in time", "check host, port, firewalls and connect_timeout"
-	case strings.Contains(what, "x509: "):
-		return what[strings.Index(what, "x509: "):], "check that sslrootcert holds the authority that signed the server's certificate"
+	case untrusted:
+		return "x509: " + distrust, "check that sslrootcert holds the authority that signed the server's certificate"
 	case strings.Contains(what, "server refused TLS"):
 		return fmt.Sprintf("the server does not offer TLS, which sslmode %q needs", s.keywords["sslmode"]),
 			`check port, then turn TLS on there or set sslmode = "disable"`

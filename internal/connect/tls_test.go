@@ -1,7 +1,10 @@
 package connect
 
 import (
+	"crypto/rand"
 	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
 	"io"
 	"net"
 	"os"
@@ -105,6 +108,21 @@ func TestClientCertificates(t *testing.T) {
 	t.Setenv("PGSSLCERT", certPath)
 	t.Setenv("PGSSLKEY", keyPath)
 	wantAnswer(t, with("", ""), "SELECT current_user", "app")
+
+	block, _ := pem.Decode(key)
+	block = must(x509.EncryptPEMBlock(rand.Reader, block.Type, block.Bytes, []byte("key-secret"), x509.PEMCipherAES256)) //nolint:staticcheck // The format is old, but libpq's users have such keys.
+	write(t, string(pem.EncodeToMemory(block)), keyPath)
+	_ = wantFailure(t, with(certPath, keyPath), "sslpassword")
+	t.Setenv("PGSSLPASSWORD", "key-secret")
+	wantAnswer(t, with(certPath, keyPath), "SELECT current_user", "app")
+}
+
+func TestLowestTLSVersion(t *testing.T) {
+	server := pgserver.ForTest(t, pgserver.Options{TLS: true, Settings: map[string]string{"ssl_max_protocol_version": "TLSv1.2"}})
+	isolate(t)
+	wantAnswer(t, superuser(server), encrypted, "t")
+	t.Setenv("PGSSLMINPROTOCOLVERSION", "TLSv1.3")
+	_ = wantFailure(t, superuser(server), "protocol version")
 }
 
 func TestHandshakeNeedsOneHello(t *testing.T) {
