@@ -1,0 +1,35 @@
+package customdiff
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+)
+
+// PreventDestroy fails any plan that would destroy the resource, with a message that should say how to lift the
+// protection. That covers terraform destroy, removal from the configuration, and every replacement, -replace and
+// replace_triggered_by included. Updates, and removed blocks with destroy = false, go ahead.
+//
+// Write the condition on [Prior] values, so that the protection is lifted by an apply of its own. An unknown condition
+// protects. Where Terraform does not ask at plan time (before 1.3, or for a tainted resource) the delete is refused at apply.
+//
+// It needs [NewServer], and must be the resource's CustomizeDiff or be listed in this package's [All] or [Sequence]:
+// that is how a destroy runs it, and no other rule.
+func (r Rule) PreventDestroy(message string) schema.CustomizeDiffFunc {
+	var guard *node
+	guard = r.then(action{name: "PreventDestroy()", served: true, whole: true, bind: func(s *scope) (effect, error) {
+		if !slices.Contains(s.call.guards, guard) {
+			return nil, errors.New("a destroy cannot find it inside another function; list it in this package's All or Sequence")
+		}
+		return func(s *scope, _ truth) (bool, error) {
+			if !s.creating() {
+				s.call.stamp.ID, s.call.stamp.Refusal = s.state.ID, cmp.Or(message, "It is protected when "+r.when.text+".")
+			}
+			return false, nil
+		}, nil
+	}})
+	guard.guards = []*node{guard}
+	return guard.run
+}

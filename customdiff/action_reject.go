@@ -1,0 +1,129 @@
+package customdiff
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+)
+
+// Require fails the plan for each of the keys that the configuration does not set. While the condition or the value is
+// unknown it waits: Terraform runs the rule again at apply.
+func (r Rule) Require(keys ...string) schema.CustomizeDiffFunc {
+	return r.rejectConfigured(describeCall("Require", keys...), keys, no, "must be set")
+}
+
+// Forbid fails the plan for each of the keys that the configuration sets. It waits as [Rule.Require] does.
+func (r Rule) Forbid(keys ...string) schema.CustomizeDiffFunc {
+	return r.rejectConfigured(describeCall("Forbid", keys...), keys, yes, "cannot be set")
+}
+
+func (r Rule) rejectConfigured(name string, keys []string, wrong truth, complaint string) schema.CustomizeDiffFunc {
+	if r.when.text != And().text {
+		complaint += " when " + r.when.text
+	}
+	return r.then(action{name: name, bind: func(s *scope) (effect, error) {
+		routes, err := s.resolveAll(keys)
+		for _, target := range routes {
+			if target.leaf.Computed && !target.leaf.Optional {
+				err = fmt.Errorf("%q cannot be configured; name an argument", target.key)
+			}
+		}
+		return func(s *scope, condition truth) (bool, error) {
+			var errs []error
+			for _, target := range routes {
+				for _, written := range s.each(configSide, target) {
+					if condition != yes || written.configured() != wrong {
+						continue
+					}
+					problem := complaint
+					if target.inSet { // The path ends at the set.
+						problem = target.steps[len(target.steps)-1] + " " + complaint
+					}
+					errs = append(errs, s.errorAt(written.address, errors.New(problem)))
+				}
+			}
+			return len(errs) > 0, joined(errs)
+		}, err
+	}}).run
+}
+
+// Reject fails the plan with a message, on the line of key, or of the resource or block if key is "".
+// While the condition is unknown it waits: Terraform runs the rule again at apply.
+//
+// Terraform also runs rules before a destroy, so one that rejects on [Prior] values alone blocks that too.
+func (r Rule) Reject(key, message string) schema.CustomizeDiffFunc {
+	return r.RejectWith(key, constant(cmp.Or(message, "not allowed when "+r.when.text)))
+}
+
+// RejectWith is [Rule.Reject] with a message that is worked out when the rule fires. An empty one lets the plan pass.
+// Keep values out of it: a provider cannot tell which ones the user has marked sensitive.
+func (r Rule) RejectWith(key string, message Source[string]) schema.CustomizeDiffFunc {
+	return r.then(action{name: describeCall("Reject", key), bind: func(s *scope) (effect, error) {
+		if key != "" {
+			if _, err := s.resolve(key); err != nil {
+				return nil, err
+			}
+		}
+		return withMessage(s, message, func(s *scope, text string) error { return s.errorAt(s.address(key), errors.New(text)) })
+	}}).run
+}
+
+// withMessage makes an effect that waits for its condition and its message, and does nothing if that is empty.
+func withMessage(s *scope, message Source[string], say func(*scope, string) error) (effect, error) {
+	get, err := message.bind(s)
+	return func(s *scope, condition truth) (bool, error) {
+		if condition != yes {
+			return false, nil
+		}
+		text, _, err := get(s)
+		if text == "" || err != nil {
+			return false, err
+		}
+		return true, say(s, text)
+	}, err
+}
+
+// address returns the address of a key, or of the scope itself for "".
+func (s *scope) address(key string) string {
+	if s.block == nil {
+		return key
+	}
+	return s.block[plannedSide].address + "." + key
+}
+
+// Validate fails the plan for each planned value at key that f refuses, on that value's line. T is the value's type, as
+// in [Get]. It passes over values that are not set, and waits for unknown ones: unlike a ValidateFunc, it reaches each
+// element of a set, and sees what earlier rules have planned.
+func Validate[T any](key string, f func(T) error) schema.CustomizeDiffFunc {
+	return When().then(action{name: describeCall("Validate", key), bind: func(s *scope) (effect, error) {
+		if f == nil {
+			return nil, errNilFunc
+		}
+		target, err := s.resolve(key)
+		if err != nil {
+			return nil, err
+		}
+		return func(s *scope, _ truth) (bool, error) {
+			var errs []error
+			for _, v := range s.each(plannedSide, target) {
+				if v.presence != known || !v.usable() || v.empty() == yes && !s.isWritten(target, v) {
+					continue
+				}
+				if err := f(as[T](v)); err != nil {
+					errs = append(errs, s.errorAt(v.address, err))
+				}
+			}
+			return len(errs) > 0, joined(errs)
+		}, checkType[T](key, target.leaf)
+	}}).run
+}
+
+// isWritten tells a zero in the configuration from one that the SDK has stored for an argument that is not set.
+func (s *scope) isWritten(target route, zero value) bool {
+	return slices.ContainsFunc(s.each(configSide, target), func(written value) bool {
+		return written.configured() == yes && written.empty() == yes && (target.inSet || written.address == zero.address)
+	})
+}

@@ -1,0 +1,144 @@
+package customdiff
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+)
+
+// link is a relationship that has been checked against the schema.
+type link struct {
+	Relationship
+	place     []route
+	reference route
+	restore   bool
+}
+
+func (r Relationship) rule(verb string, restore bool) schema.CustomizeDiffFunc {
+	name := describeCall("ChildOf", append([]string{r.kind}, r.keys...)...) + "." + verb + "()"
+	return newNode(name, func(root *scope) (func() error, error) {
+		if root.call == nil {
+			return nil, errNoServer
+		}
+		routes, err := root.resolveIdentity(r.keys, true)
+		if err != nil {
+			return nil, err
+		}
+		l := link{r, routes[:len(routes)-1], routes[len(routes)-1], restore}
+		if l.reference.top.ForceNew || l.reference.leaf.ForceNew {
+			l.movable = true // The schema has the last word on changes.
+		}
+		applies, err := And(r.when...).bind(root)
+		return func() error {
+			if root.creating() {
+				return nil
+			}
+			return fire(root.plan, name, []*scope{root}, applies, func(s *scope, _ truth) (bool, error) {
+				followed := l.followReplacement(s)
+				return l.judgeChange(s) || followed, nil
+			})
+		}, err
+	}).run
+}
+
+// references returns the references that are set. Each names a parent through parent.
+func (l link) references(s *scope, from side) []string {
+	var texts []string
+	for _, v := range s.each(from, l.reference) {
+		if v.text != "" {
+			texts = append(texts, v.text)
+		}
+	}
+	return texts
+}
+
+func (l link) parent(s *scope, from side, reference string) object {
+	if l.name != nil {
+		reference = l.name(reference)
+	}
+	return object{l.kind, append(s.names(from, l.place), reference)}
+}
+
+// followReplacement goes by the prior reference, so it does not matter if the planned one is unknown or has a new name.
+func (l link) followReplacement(s *scope) (acted bool) {
+	if !s.call.ledger.hasReplacements() {
+		return false
+	}
+	var parents []object
+	for _, reference := range l.references(s, priorSide) {
+		parents = append(parents, l.parent(s, priorSide, reference))
+	}
+	if len(parents) == 0 && l.allIfEmpty {
+		parents = []object{{l.kind, s.names(priorSide, l.place)}}
+	}
+	for _, parent := range parents {
+		if replaced, ok := s.call.ledger.replacementOf(parent); ok {
+			acted = l.follow(s, replaced) || acted
+		}
+	}
+	return acted
+}
+
+func (l link) follow(s *scope, parent replacement) bool {
+	c, reason := s.call, dependency{l.reference, l.kind, parent}
+	if !parent.applied && (l.deletion == deletedWithParent || l.deletion == deletedIfParentCascades && parent.cascades) {
+		c.stamp.SkipDelete = true
+	}
+	switch {
+	case l.restore && l.reference.leaf.Computed && anyOf(s.each(configSide, l.reference), value.configured) == no:
+		return false
+	case l.restore:
+		c.restored = append(c.restored, reason)
+	case parent.applied:
+		return false // The plan did not replace this child, and the apply may not depart from it.
+	default:
+		c.blamed = append(c.blamed, reason)
+	}
+	return true
+}
+
+// judgeChange replaces a child that is pointed at another parent.
+func (l link) judgeChange(s *scope) (acted bool) {
+	if l.movable {
+		return false
+	}
+	change := s.anyChange(l.reference, differs)
+	isUnknown := slices.ContainsFunc(s.each(plannedSide, l.reference), value.hasUnknown)
+	if change == no || !isUnknown && l.followsRenames(s) {
+		return false
+	}
+	if isUnknown && l.rejectUnknown {
+		s.call.late = append(s.call.late, func() error {
+			if len(s.call.blamed) > 0 {
+				return nil
+			}
+			return s.errorAt(l.reference.key, fmt.Errorf("not known until apply, and another %s would replace this resource and lose what it holds; "+
+				"refer to a value that is known, such as the name of the %[1]s, or apply that first with -target", l.kind))
+		})
+	}
+	for _, p := range s.changes(l.reference) {
+		s.force(p[plannedSide].address)
+	}
+	return true
+}
+
+// followsRenames reports whether the references that went and those that came are the two ends of renames.
+func (l link) followsRenames(s *scope) bool {
+	prior, planned := l.references(s, priorSide), l.references(s, plannedSide)
+	if len(prior) != len(planned) {
+		return false
+	}
+	for _, reference := range prior {
+		renamed := s.call.ledger.renameOf(l.parent(s, priorSide, reference))
+		i := slices.IndexFunc(planned, func(to string) bool { return slices.Equal(l.parent(s, plannedSide, to).Identity, renamed) })
+		if i < 0 {
+			i = slices.Index(planned, reference)
+		}
+		if i < 0 {
+			return false
+		}
+		planned = slices.Delete(planned, i, i+1)
+	}
+	return true
+}

@@ -1,0 +1,95 @@
+package customdiff
+
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
+// A Condition is true, false, or not known until apply. Over a key with a wildcard, it is true if it is true of any element.
+type Condition struct {
+	text string
+	// binder checks the condition against the schema.
+	binder func(*scope) (test, error)
+	// late is set if the condition is about the outcome of the other rules.
+	late bool
+}
+
+type test func(*scope) (truth, error)
+
+// String describes the condition, with no value but its own constants.
+func (c Condition) String() string { return c.text }
+
+func (c Condition) bind(s *scope) (test, error) {
+	if c.binder == nil {
+		return nil, errors.New("a Condition is empty; build it with one of this package's functions")
+	}
+	return c.binder(s)
+}
+
+// onKeys builds a condition that is true if holds is true of any of the keys.
+func onKeys(text string, keys []string, holds func(*scope, route) truth) Condition {
+	return Condition{text: text, binder: func(s *scope) (test, error) {
+		routes, err := s.resolveAll(keys)
+		return anyRoute(routes, holds), err
+	}}
+}
+
+func anyRoute(routes []route, holds func(*scope, route) truth) test {
+	return func(s *scope) (truth, error) {
+		return anyOf(routes, func(r route) truth { return holds(s, r) }), nil
+	}
+}
+
+func anyOf[T any](items []T, holds func(T) truth) truth {
+	result := no
+	for i := 0; i < len(items) && result != yes; i++ {
+		result = max(result, holds(items[i]))
+	}
+	return result
+}
+
+// Creating is true when there is no prior resource. That includes the second half of a replacement, which Terraform
+// plans as a create. In [Blocks.When] it is true of a block that is being added.
+func Creating() Condition {
+	return Condition{text: "it is being created", binder: func(*scope) (test, error) {
+		return func(s *scope) (truth, error) { return s.isNew(), nil }, nil
+	}}
+}
+
+// Replacing is true when the schema's ForceNew, a rule or a relationship replaces the resource. Under [NewServer] a rule
+// that uses it runs after all the others; elsewhere, list it last. Terraform does not tell a provider of -replace,
+// replace_triggered_by or a taint at this point, so it is false for those. [Rule.PreventDestroy] does stop them.
+func Replacing() Condition {
+	return Condition{text: "it is being replaced", late: true, binder: func(*scope) (test, error) {
+		return func(s *scope) (truth, error) { return truthOf(s.replacing()), nil }, nil
+	}}
+}
+
+// Configured is true when the configuration sets any of the keys, even to a zero value. A default does not count.
+// It is unknown while the value is, since that may turn out null.
+func Configured(keys ...string) Condition {
+	return onKeys(strings.Join(keys, " or ")+" is set", keys, func(s *scope, r route) truth {
+		return anyOf(s.each(configSide, r), value.configured)
+	})
+}
+
+// Unknown is true when any part of any of the keys depends on something that has not been applied yet, or an earlier
+// rule has made it unknown. A Computed attribute that the provider merely has yet to fill in does not count.
+// Unknown itself is always known.
+func Unknown(keys ...string) Condition {
+	return onKeys(strings.Join(keys, " or ")+" is not known until apply", keys, func(s *scope, r route) truth {
+		return truthOf(slices.ContainsFunc(s.each(plannedSide, r), value.hasUnknown))
+	})
+}
+
+// Func makes a condition of any function, such as one written for the SDK's If. It is never unknown: f sees unknown
+// values as zero. Prefer [Holds]. The description completes "when …".
+func Func(description string, f ResourceConditionFunc) Condition {
+	return Condition{text: description, binder: func(*scope) (test, error) {
+		if f == nil {
+			return nil, errNilFunc
+		}
+		return func(s *scope) (truth, error) { return truthOf(f(s.ctx, s.d, s.meta)), nil }, nil
+	}}
+}

@@ -1,0 +1,83 @@
+package customdiff
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+)
+
+// Parent declares that other resources hang off this one. kind is what [ChildOf] and messages call it, such as
+// "schema", and identity is the keys whose values together name one, outermost first, such as "database" and "name".
+// It needs [NewServer].
+//
+// Children learn that it is being replaced, for whatever reason, or renamed: updated in place to another identity.
+// A tainted parent is the exception, since Terraform plans it as a plain create.
+func Parent(kind string, identity ...string) schema.CustomizeDiffFunc {
+	return When().then(action{name: describeCall("Parent", append([]string{kind}, identity...)...), served: true, bind: func(s *scope) (effect, error) {
+		routes, err := s.resolveIdentity(identity, false)
+		return func(s *scope, _ truth) (bool, error) {
+			s.call.stamp.ID = s.state.ID
+			s.call.late = append(s.call.late, func() error {
+				s.invalidate()
+				s.declare(kind, routes)
+				return nil
+			})
+			return false, nil
+		}, err
+	}}).run
+}
+
+func (s *scope) declare(kind string, routes []route) {
+	planned := s.names(plannedSide, routes)
+	if s.creating() {
+		s.call.successor = planned
+		return
+	}
+	prior := s.names(priorSide, routes)
+	s.call.stamp.Parents = append(s.call.stamp.Parents, object{kind, prior})
+	if !slices.Equal(prior, planned) && !s.replacing() {
+		s.call.ledger.recordRename(object{kind, prior}, planned)
+	}
+}
+
+// names returns the values at keys that have no wildcard, with "" for an unknown one.
+func (s *scope) names(from side, routes []route) []string {
+	names := make([]string, len(routes))
+	for i, r := range routes {
+		names[i] = s.one(from, r).text
+	}
+	return names
+}
+
+func (s *scope) resolveIdentity(keys []string, lastMayRepeat bool) ([]route, error) {
+	routes, err := s.resolveAll(keys)
+	for i, r := range routes {
+		if !isPrimitive(r.leaf) {
+			return nil, fmt.Errorf("%q is a %s; name a string or a number", r.key, goType(r.leaf))
+		}
+		if r.many && (!lastMayRepeat || i < len(routes)-1) {
+			return nil, fmt.Errorf("%q has a wildcard, which only a child's last key may have", r.key)
+		}
+	}
+	return routes, err
+}
+
+// Cascade says when the Delete of a [Parent] also removes the children that are [Relationship.DeletedIfParentCascades].
+// Write the condition on [Prior] values, which are what Delete sees. An unknown one is false.
+func (r Rule) Cascade() schema.CustomizeDiffFunc {
+	return r.then(action{name: "Cascade()", served: true, whole: true, bind: func(*scope) (effect, error) {
+		return func(s *scope, condition truth) (bool, error) {
+			s.call.stamp.Cascades = s.call.stamp.Cascades || condition == yes
+			return false, nil
+		}, nil
+	}}).run
+}
+
+// Successor tells the Delete of a [Parent] whether it is half of a replacement, and the identity that was planned for the
+// new object, with "" for each part that was unknown. With create_before_destroy, replaced is false.
+func Successor(ctx context.Context) (identity []string, replaced bool) {
+	st := stampFrom(ctx)
+	return st.Successor, st.Replacing
+}

@@ -1,0 +1,112 @@
+package customdiff
+
+import (
+	"errors"
+)
+
+// A Rule is conditions that await their action. Each of its methods completes it into a [schema.CustomizeDiffFunc].
+type Rule struct {
+	when   Condition
+	blocks *Blocks // nil if the rule is about the resource
+}
+
+// When starts a rule that acts when all the conditions are true, or with none always.
+// Each action says what it does while they are unknown.
+func When(conditions ...Condition) Rule { return Rule{when: And(conditions...)} }
+
+// action is what a rule does.
+type action struct {
+	name string
+	// bind checks the action against the schema.
+	bind func(*scope) (effect, error)
+	// served actions need NewServer. Late ones run after the other rules. Whole ones cannot apply to a block.
+	served, late, whole bool
+}
+
+// effect is called unless the condition is false, and reports whether it did anything.
+type effect func(s *scope, condition truth) (acted bool, err error)
+
+func (r Rule) then(a action) *node {
+	name := "When(" + r.when.text + ")." + a.name
+	if r.blocks != nil {
+		name = r.blocks.String() + "." + name
+	}
+	return newNode(name, func(root *scope) (func() error, error) {
+		if a.served && root.call == nil {
+			return nil, errNoServer
+		}
+		if a.whole && r.blocks != nil {
+			return nil, errors.New("it is about the whole resource; start it with customdiff.When")
+		}
+		shape, scopes, err := r.bindScopes(root)
+		if err != nil {
+			return nil, err
+		}
+		holds, err := r.when.bind(shape)
+		if err != nil {
+			return nil, err
+		}
+		act, err := a.bind(shape)
+		work := func() error { return fire(root.plan, name, scopes(), holds, act) }
+		if (a.late || r.when.late) && root.call != nil {
+			return func() error {
+				root.call.late = append(root.call.late, func() error {
+					root.invalidate()
+					return work()
+				})
+				return nil
+			}, err
+		}
+		return work, err
+	})
+}
+
+// bindScopes returns the scope that the rule's keys are checked in, and those that it runs in.
+func (r Rule) bindScopes(root *scope) (*scope, func() []*scope, error) {
+	if r.blocks == nil {
+		return root, func() []*scope { return []*scope{root} }, nil
+	}
+	bound, err := r.blocks.bind(root.fields)
+	if err != nil {
+		return nil, nil, err
+	}
+	shape := scope{plan: root.plan, fields: bound.fields, inSet: bound.isSet(), nested: true}
+	return &shape, func() (scopes []*scope) {
+		for _, block := range bound.pairs(root) {
+			inner := shape
+			inner.block = &block
+			scopes = append(scopes, &inner)
+		}
+		return scopes
+	}, nil
+}
+
+func fire(p *plan, name string, scopes []*scope, holds test, act effect) error {
+	var errs []error
+	fired := no
+	for _, s := range scopes {
+		condition, err := holds(s)
+		if err == nil && condition != no {
+			var acted bool
+			if acted, err = act(s, condition); acted {
+				fired = max(fired, condition)
+			}
+		}
+		if err != nil {
+			errs = append(errs, err)
+		}
+	}
+	if fired != no {
+		p.invalidate()
+		p.fired(name, fired)
+	}
+	return joined(errs)
+}
+
+// joined keeps a lone error bare, so that it keeps its path without NewServer.
+func joined(errs []error) error {
+	if len(errs) == 1 {
+		return errs[0]
+	}
+	return errors.Join(errs...)
+}

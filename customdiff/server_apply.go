@@ -1,0 +1,63 @@
+package customdiff
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+)
+
+func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
+	r, ok := s.resources[req.TypeName]
+	if !ok {
+		return s.GRPCProviderServer.ApplyResourceChange(ctx, req)
+	}
+	inner := *req
+	var st stamp
+	st, inner.PlannedPrivate = unstamp(req.PlannedPrivate)
+	if isNull(req.PlannedState) {
+		return s.delete(ctx, r, st, &inner)
+	}
+	if len(st.Blanked) > 0 {
+		var err error
+		if inner.PlannedState, err = r.unblank(req, st.Blanked); err != nil {
+			return nil, err
+		}
+	}
+	if len(st.Restoring) > 0 {
+		ctx = context.WithValue(ctx, stampKey{}, st)
+	}
+	return s.GRPCProviderServer.ApplyResourceChange(ctx, &inner)
+}
+
+func (s *server) delete(ctx context.Context, r servedResource, st stamp, req *tfprotov5.ApplyResourceChangeRequest) (resp *tfprotov5.ApplyResourceChangeResponse, err error) {
+	if refusal := s.checkDestroy(ctx, r, req.PriorState); refusal != nil {
+		return &tfprotov5.ApplyResourceChangeResponse{NewState: req.PriorState, Private: req.PlannedPrivate, Diagnostics: refusal}, nil
+	}
+	if st.Replacing && st.SkipDelete {
+		tflog.Debug(ctx, "Leaving the delete to a parent that is being replaced")
+		resp = &tfprotov5.ApplyResourceChangeResponse{NewState: req.PlannedState}
+	} else if resp, err = s.GRPCProviderServer.ApplyResourceChange(context.WithValue(ctx, stampKey{}, st), req); err != nil {
+		return resp, err
+	}
+	if st.Replacing && !slices.ContainsFunc(resp.Diagnostics, isError) {
+		s.ledger.Load().recordReplacement(st, true)
+	}
+	return resp, nil
+}
+
+// unblank gives restored references back the values that they had before they were planned unknown.
+func (r servedResource) unblank(req *tfprotov5.ApplyResourceChangeRequest, names []string) (*tfprotov5.DynamicValue, error) {
+	prior, errPrior := r.decode(req.PriorState)
+	planned, errPlanned := r.decode(req.PlannedState)
+	if err := cmp.Or(errPrior, errPlanned); err != nil {
+		return nil, err
+	}
+	attributes := planned.AsValueMap()
+	for _, name := range names {
+		attributes[name] = prior.GetAttr(name)
+	}
+	return r.encode(attributes)
+}

@@ -1,0 +1,66 @@
+package customdiff
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+)
+
+// debugLogging reports whether anybody will read a DEBUG line. The provider's logger cannot say: it writes every level,
+// and Terraform filters them. Terraform takes a level that it does not know for TRACE.
+func debugLogging() bool {
+	return slices.ContainsFunc(os.Environ(), func(variable string) bool {
+		name, level, _ := strings.Cut(variable, "=")
+		isLevel := name == "TF_LOG" || name == "TF_ACC_LOG" || name == "TF_ACC_LOG_PATH" || strings.HasPrefix(name, "TF_LOG_PROVIDER")
+		return isLevel && !slices.Contains([]string{"", "OFF", "ERROR", "WARN", "INFO"}, strings.ToUpper(level))
+	})
+}
+
+// explain logs why the plan of an existing resource is not empty.
+func (r servedResource) explain(ctx context.Context, c *call, req *tfprotov5.PlanResourceChangeRequest, resp *tfprotov5.PlanResourceChangeResponse) error {
+	if bytes.Equal(req.PriorState.MsgPack, resp.PlannedState.MsgPack) {
+		return nil
+	}
+	prior, errPrior := r.decode(req.PriorState)
+	planned, errPlanned := r.decode(resp.PlannedState)
+	if err := cmp.Or(errPrior, errPlanned); err != nil {
+		return err
+	}
+	if paths := differences(prior, planned, nil, nil); len(paths) > 0 {
+		tflog.Debug(ctx, "Plan is not empty", map[string]any{
+			"id": prior.GetAttr("id").AsString(), "paths": paths, "replace": len(resp.RequiresReplace) > 0, "rules": c.fired,
+		})
+	}
+	return nil
+}
+
+// differences stops at maps and sets, whose keys are values too.
+func differences(prior, planned cty.Value, path cty.Path, found []string) []string {
+	switch t := planned.Type(); {
+	case prior.RawEquals(planned):
+	case !planned.IsKnown():
+		found = append(found, dotted(path)+" (known after apply)")
+	case prior.IsNull() || planned.IsNull():
+		found = append(found, dotted(path))
+	case t.IsObjectType():
+		for _, name := range slices.Sorted(maps.Keys(t.AttributeTypes())) {
+			found = differences(prior.GetAttr(name), planned.GetAttr(name), path.GetAttr(name), found)
+		}
+	case t.IsListType() && prior.LengthInt() == planned.LengthInt():
+		before := prior.AsValueSlice()
+		for i, item := range planned.AsValueSlice() {
+			found = differences(before[i], item, path.IndexInt(i), found)
+		}
+	default:
+		found = append(found, dotted(path))
+	}
+	return found
+}

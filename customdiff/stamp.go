@@ -1,0 +1,63 @@
+package customdiff
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+)
+
+// stamp is a note that the server leaves itself in a plan's private data.
+//
+// Terraform plans a replacement in two calls, the second as a create, and hands the second the private data of the
+// first. No other create has any. So a stamp that arrives with no prior state means, exactly, that the stamped object is
+// being replaced. The second call's private data in turn reaches the delete. The server takes the stamp off before the
+// SDK sees it, so none is stored in the state.
+type stamp struct {
+	ID       string   `json:"id,omitempty"`
+	Parents  []object `json:"parents,omitempty"`
+	Cascades bool     `json:"cascades,omitempty"`
+	// Refusal is the message of a PreventDestroy rule that holds.
+	Refusal string `json:"refusal,omitempty"`
+	// SkipDelete says that a parent's delete will remove this object.
+	SkipDelete bool `json:"skip_delete,omitempty"`
+
+	// The second call of a replacement adds these.
+	Replacing bool     `json:"replacing,omitempty"`
+	Successor []string `json:"successor,omitempty"`
+
+	// Restoring names the attributes of an update whose parents were replaced, and Blanked those that were planned unknown.
+	Restoring []string `json:"restoring,omitempty"`
+	Blanked   []string `json:"blanked,omitempty"`
+}
+
+type envelope struct {
+	Stamp   stamp  `json:"_customdiff"`
+	Private []byte `json:"private,omitempty"`
+}
+
+func (st stamp) isEmpty() bool {
+	return len(st.Parents)+len(st.Restoring) == 0 && st.Refusal == "" && !st.SkipDelete
+}
+
+func (st stamp) onto(private []byte) ([]byte, error) {
+	if st.isEmpty() {
+		return private, nil
+	}
+	return json.Marshal(envelope{st, private})
+}
+
+// unstamp splits private data into its stamp, if any, and the SDK's part.
+func unstamp(private []byte) (stamp, []byte) {
+	var opened envelope
+	if !bytes.HasPrefix(private, []byte(`{"_customdiff":`)) || json.Unmarshal(private, &opened) != nil {
+		return stamp{}, private
+	}
+	return opened.Stamp, opened.Private
+}
+
+type stampKey struct{}
+
+func stampFrom(ctx context.Context) stamp {
+	st, _ := ctx.Value(stampKey{}).(stamp)
+	return st
+}
