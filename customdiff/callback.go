@@ -52,7 +52,7 @@ func From[M, T any](f func(ctx context.Context, values *Values, meta M) (T, erro
 		}
 		meta, ok := s.meta.(M)
 		if want := reflect.TypeFor[M](); !ok && want != reflect.TypeFor[any]() {
-			return nil, fmt.Errorf("the provider's meta is a %T, not a %s; change the type in the callback", s.meta, want)
+			return nil, fmt.Errorf("the provider's meta has type %T, not %s; change the type in the callback", s.meta, want)
 		}
 		routes := make([]route, len(reads))
 		for i, subject := range reads {

@@ -13,6 +13,9 @@ func fromGo(x any, s *schema.Schema, address string) (value, error) {
 	if set, ok := x.(*schema.Set); ok && set != nil {
 		x = set.List()
 	}
+	if x == nil && s.Type == blockType { // A block with nothing set.
+		x = map[string]any{}
+	}
 	v, given := value{schema: s, address: address, presence: known}, reflect.ValueOf(x)
 	var err error
 	switch kind := given.Kind(); {
@@ -35,7 +38,7 @@ func fromGo(x any, s *schema.Schema, address string) (value, error) {
 	case (s.Type == schema.TypeMap || s.Type == blockType) && kind == reflect.Map && given.Type().Key().Kind() == reflect.String:
 		v.fields, err = fieldsFromGo(given, s, address)
 	default:
-		err = fmt.Errorf("%q takes a %s, not a %T", address, goType(s), x)
+		err = fmt.Errorf("%q has type %s, not %T; change the value", address, goType(s), x)
 	}
 	return v, err
 }
@@ -94,7 +97,7 @@ func (v value) toGo() any {
 // checkType reports whether the values at a key can be given to a callback as T.
 func checkType[T any](key string, s *schema.Schema) error {
 	if t := reflect.TypeFor[T](); !fits(t, s) {
-		return fmt.Errorf("%q is a %s, not a %s; change the type in the callback", key, goType(s), t)
+		return fmt.Errorf("%q has type %s, not %s; change the type in the callback", key, goType(s), t)
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func RecreateIf[T comparable](d Diff, key string, dead ...T) error {
 	case len(dead) == 0:
 		return misuse(key, errors.New("no value is dead; give at least one"))
 	case !ok || !reflect.TypeOf(prior).Comparable():
-		return misuse(key, fmt.Errorf("the attribute is a %T, not a %T; change the type of the dead values", prior, dead[0]))
+		return misuse(key, fmt.Errorf("the attribute has type %T, not %T; change the type of the dead values", prior, dead[0]))
 	case d.Id() != "" && slices.Contains(dead, status) && exists(d, key):
 		return Recreate(d, key)
 	}
@@ -61,9 +61,11 @@ func Recreate(d Diff, key string) error {
 	// ForceNew on a nested key is silently lost.
 	top := topOf(key)
 	// ForceNew wants a change, and takes an unknown value for zero, which is no change from a prior zero.
-	prior, _ := d.GetChange(top)
-	if err := d.SetNew(top, otherThan(prior)); err != nil {
+	if err := d.SetNew(top, nil); err != nil {
 		return misuse(key, notComputed(err))
+	}
+	if err := d.SetNew(top, otherThanPrior(d, top)); err != nil {
+		return misuse(key, err)
 	}
 	if err := d.ForceNew(top); err != nil {
 		return misuse(key, err)
@@ -90,8 +92,12 @@ func exists(d Diff, key string) bool {
 	return true
 }
 
-// otherThan returns a value of the same type that differs.
-func otherThan(prior any) any {
+// otherThanPrior returns a value that differs from the prior one of an attribute that has just been set to nil.
+func otherThanPrior(d Diff, top string) any {
+	prior, _ := d.GetChange(top)
+	if set, ok := prior.(interface{ List() []any }); ok {
+		prior = set.List()
+	}
 	switch prior := prior.(type) {
 	case string:
 		return prior + "?"
@@ -100,20 +106,20 @@ func otherThan(prior any) any {
 	case int:
 		return ^prior
 	case float64:
-		return map[bool]float64{true: 1}[prior == 0]
+		if prior == 0 {
+			return 1.0
+		}
 	case map[string]any:
 		if len(prior) == 0 {
 			return map[string]any{"?": nil}
 		}
-		return map[string]any{}
-	case interface{ List() []any }:
-		return otherThan(prior.List())
 	case []any:
 		if len(prior) == 0 {
-			return []any{nil}
+			_, zero := d.GetChange(top + ".0") // A missing element reads as zeros of the right shape.
+			return []any{zero}
 		}
 	}
-	return []any{}
+	return nil
 }
 
 // checkComputed makes whichever call would change nothing, since the SDK tells a key's kind only by refusing one.
