@@ -9,10 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/plugin"
 
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider"
 )
 
@@ -33,7 +31,7 @@ func main() {
 	plugin.Serve(&plugin.ServeOpts{
 		ProviderAddr:     provider.Address,
 		Debug:            *attach,
-		GRPCProviderFunc: func() tfprotov5.ProviderServer { return schema.NewGRPCProviderServer(provider.New()) },
+		GRPCProviderFunc: provider.NewServer,
 	})
 }
 

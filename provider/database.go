@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -25,10 +26,9 @@ func databaseResource() *resource {
 		kind:        "database",
 		description: "A database. One that an interrupted drop has left invalid is replaced. A rename is made in place, and keeps what the database holds.",
 		schema: map[string]*schema.Schema{
-			"name":  requiredText("The database's name."),
-			"owner": serverText("The role that owns it. Defaults to the provider's admin."),
-			"template": forceNew(byMeaning(serverText("The database to copy: `template0` by default, or `DEFAULT` for the server's own choice. "+
-				"The server does not record it, so after an import any value is accepted."), sameTemplate)),
+			"name":     requiredText("The database's name."),
+			"owner":    serverText("The role that owns it. Defaults to the provider's admin."),
+			"template": templateAttribute(),
 			"encoding": forceNew(byMeaning(validated(serverText("The character encoding, in any spelling: `UTF8` by default, or `DEFAULT` for the template's."),
 				validateEncoding), sameOrDefault(postgres.CanonicalEncoding))),
 			"lc_collate": forceNew(byMeaning(serverText("The sort order. Defaults to the template's."), sameOrDefault(postgres.CanonicalLocale))),
@@ -48,11 +48,24 @@ func databaseResource() *resource {
 			"oid":                    {Type: schema.TypeInt, Computed: true, Description: "The server's identifier for it, which changes if it is recreated."},
 		},
 		names:    []string{"name", "owner", "template", "tablespace_name"},
-		rules:    replaceWhen("status", "invalid"),
+		rules:    databaseRules(),
 		id:       dottedID("name"),
 		importer: dotted("name"),
 		create:   createDatabase, read: readDatabase, update: updateDatabase, delete: deleteDatabase,
 		slow: true,
+	}
+}
+
+func databaseRules() rules {
+	return rules{
+		customdiff.Parent(databaseKind, "name"),
+		ownedBy("owner"),
+		customdiff.When(customdiff.Prior("status").Is(statusInvalid)).Recreate("status"),
+		customdiff.When(customdiff.Prior("status").Is(statusInvalid)).Warn("Database is invalid",
+			"A drop of it was interrupted. PostgreSQL has begun to remove its files, so its data is lost and it can only be dropped."),
+		customdiff.When(customdiff.Prior("deletion_protection").Is(true)).PreventDestroy(protectedDatabase),
+		neverReplacedOverUnknown("template", "encoding", "lc_collate", "lc_ctype"),
+		customdiff.When(customdiff.Prior("status").Is(statusValid), customdiff.Replacing()).WarnWith("Replacing a database loses its data", lostTables("name", "")),
 	}
 }
 
@@ -71,9 +84,14 @@ func sameOrDefault(canonical func(string) string) func(prior, planned string) bo
 	return func(prior, planned string) bool { return isDefault(planned) || canonical(prior) == canonical(planned) }
 }
 
-func sameTemplate(prior, planned string) bool {
+func templateAttribute() *schema.Schema {
+	attribute := forceNew(serverText("The database to copy: `template0` by default, or `DEFAULT` for the server's own choice. " +
+		"The server does not record it, so after an import any value is accepted."))
 	isTemplate1 := func(name string) bool { return name == "template1" || isDefault(name) }
-	return prior == "" || isTemplate1(prior) && isTemplate1(planned)
+	attribute.DiffSuppressFunc = func(_, prior, planned string, d *schema.ResourceData) bool {
+		return d.Id() != "" && (prior == "" || isTemplate1(prior) && isTemplate1(planned))
+	}
+	return attribute
 }
 
 func validateEncoding(value any, path cty.Path) diag.Diagnostics {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -31,13 +32,25 @@ func defaultPrivilegesResource(server live) *resource {
 			"drift":             driftAttribute(),
 		},
 		names: []string{"role", "database", "owner", "schema"},
-		rules: repairDrift(),
+		rules: defaultPrivilegesRules(),
 		id: func(v values) string {
 			return strings.Join([]string{v.text("role"), v.text("database"), cmp.Or(v.text("schema"), "noschema"), v.text("owner"), v.text("object_type")}, "_")
 		},
 		importer: importDefaultPrivileges,
 		create:   grant.create, read: grant.read, update: grant.update, delete: grant.delete,
 		adopts: adoptAlways, complete: true,
+	}
+}
+
+func defaultPrivilegesRules() rules {
+	return rules{
+		heldByRole("role"),
+		heldByRole("owner"),
+		inDatabase(),
+		inSchema().DeletedWithParent().Replace(),
+		grantOf(plannedDefaultPrivileges).rules(
+			customdiff.When(isOn(postgres.OnSchema), customdiff.Not(customdiff.Planned("schema").IsEmpty())).Reject("schema", "Schemas are not made inside a schema. Remove schema."),
+		),
 	}
 }
 

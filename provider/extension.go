@@ -2,11 +2,10 @@ package provider
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -23,6 +22,7 @@ func extensionResource() *resource {
 			"drop_cascade":   flag(false, "Whether destroy also drops what needs it, such as columns of its types."),
 		},
 		names:    []string{"name", "database", "schema"},
+		rules:    extensionRules(),
 		id:       dottedID("database", "name"),
 		importer: dotted("database", "name"),
 		create:   createExtension, read: readExtension,
@@ -34,6 +34,16 @@ func extensionResource() *resource {
 			return o.client.DropExtension(ctx, o.text("database"), o.text("name"), o.flag("drop_cascade"))
 		},
 		adopts: adoptAlways, slow: true,
+	}
+}
+
+func extensionRules() rules {
+	return rules{
+		customdiff.Parent(extensionKind, "database", "name"),
+		inProviderDatabase(customdiff.Parent(wrapperKind, "name")),
+		customdiff.When(customdiff.Prior("drop_cascade").Is(true)).Cascade(),
+		inDatabase(),
+		inSchema().DeletedIfParentCascades().Movable().Replace(),
 	}
 }
 
@@ -57,15 +67,6 @@ func createExtension(ctx context.Context, o *object) error {
 	}
 	o.warnAdopted("extension", dottedID("database", "name")(o.values), consequence)
 	return nil
-}
-
-// someOf lists the first few of what may be thousands.
-func someOf(items []string) string {
-	const shown = 10
-	if len(items) <= shown {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }
 
 func readExtension(ctx context.Context, o *object) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -58,6 +59,7 @@ func functionResource(server live) *resource {
 			"drop_cascade":     flag(false, "Whether destroy also drops what needs it, such as triggers and views."),
 		},
 		names:    []string{"name", "database", "schema", "owner"},
+		rules:    functionRules(),
 		id:       func(v values) string { return v.text("database") + "." + shortFunctionID(v) },
 		shortID:  shortFunctionID,
 		importer: importFunction,
@@ -68,6 +70,17 @@ func functionResource(server live) *resource {
 			return o.client.DropFunction(ctx, plannedFunction(o.values), o.flag("drop_cascade"))
 		},
 		adopts: adoptIdentical,
+	}
+}
+
+func functionRules() rules {
+	return rules{
+		customdiff.Parent(functionKind, "database", "schema", "name"),
+		inDatabase(),
+		inSchema().DeletedIfParentCascades().Replace(),
+		customdiff.ChildOf(extensionKind, "database", "language").DeletedIfParentCascades().Replace(),
+		ownedBy("owner"),
+		customdiff.When(customdiff.Cleared("arg.*.default")).ForceNew("arg.*.default"), // CREATE OR REPLACE cannot remove one.
 	}
 }
 

@@ -2,10 +2,12 @@ package provider
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -25,10 +27,10 @@ func grantResource(server live) *resource {
 			"schema":   schemaName,
 			"object_type": objectTypeAttribute(postgres.OnDatabase, postgres.OnSchema, postgres.OnTable, postgres.OnColumn, postgres.OnSequence,
 				postgres.OnFunction, postgres.OnProcedure, postgres.OnRoutine, postgres.OnWrapper, postgres.OnServer),
-			"objects": nameSet("The objects' names, unquoted and without their schema. Empty means all in the schema; tables include views, " +
+			"objects": textSet("The objects' names, unquoted and without their schema. Empty means all in the schema; tables include views, " +
 				"materialized views and foreign tables. A routine is `name` for all its overloads, or `name(type, type)`. " +
 				"`column`, `foreign_data_wrapper` and `foreign_server` take exactly one; `database` and `schema` take none."),
-			"columns":           nameSet("The columns, for `column` only. Such a grant has exactly one privilege, and leaves the others alone."),
+			"columns":           textSet("The columns, for `column` only. Such a grant has exactly one privilege, and leaves the others alone."),
 			"privileges":        privilegesAttribute(server),
 			"with_grant_option": flag(false, "Whether the role can grant the privileges to others."),
 			"exclusive":         flag(true, "Whether the role holds nothing else on the objects. With `false`, the grant adds to others."),
@@ -36,7 +38,7 @@ func grantResource(server live) *resource {
 		},
 		names:    []string{"role", "database", "schema", "columns"},
 		blamed:   []string{"objects"},
-		rules:    repairDrift(),
+		rules:    grantRules(),
 		id:       grantID,
 		importer: importGrant,
 		create:   grant.create, read: grant.read, update: grant.update, delete: grant.delete,
@@ -44,11 +46,33 @@ func grantResource(server live) *resource {
 	}
 }
 
-// nameSet is ordered by its names' own hashes, which is their order in the ID.
-func nameSet(description string) *schema.Schema {
-	attribute := textSet(description)
-	attribute.Set = schema.HashString
-	return attribute
+func grantRules() rules {
+	return rules{
+		heldByRole("role"),
+		inDatabase(),
+		inSchema().When(customdiff.Not(isOn(postgres.OnDatabase, postgres.OnWrapper, postgres.OnServer))).DeletedWithParent().Replace(),
+		customdiff.ChildOf(functionKind, "database", "schema", "objects.*").When(isOn(postgres.OnFunction, postgres.OnRoutine)).
+			Through(routineName).AllIfEmpty().Movable().Restore(),
+		customdiff.ChildOf(extensionKind, "database", "objects.*").When(isOn(postgres.OnWrapper)).Movable().Restore(),
+		customdiff.ChildOf(serverKind, "objects.*").When(isOn(postgres.OnServer)).Movable().Restore(),
+		grantOf(plannedGrant).rules(
+			customdiff.When(customdiff.Not(isOn(postgres.OnDatabase, postgres.OnWrapper, postgres.OnServer)), customdiff.Planned("schema").IsEmpty()).
+				Reject("schema", "This object_type needs the schema that holds the objects."),
+			customdiff.When(isOn(postgres.OnDatabase, postgres.OnSchema), customdiff.Not(customdiff.Planned("objects").IsEmpty())).
+				Reject("objects", "A database or a schema is named by the attribute of that name. Remove objects."),
+			customdiff.When(isOn(postgres.OnColumn, postgres.OnWrapper, postgres.OnServer), customdiff.Not(customdiff.Planned("objects.#").Is(1))).
+				Reject("objects", "This object_type takes exactly one object."),
+			customdiff.When(isOn(postgres.OnColumn), customdiff.Planned("columns").IsEmpty()).Reject("columns", "A grant on columns must list them."),
+			customdiff.When(isOn(postgres.OnColumn), customdiff.Not(customdiff.Planned("privileges.#").Is(1))).
+				Reject("privileges", "A grant on columns takes exactly one privilege. Use a grant for each."),
+			customdiff.When(customdiff.Not(isOn(postgres.OnColumn)), customdiff.Not(customdiff.Planned("columns").IsEmpty())).Reject("columns", `Only object_type = "column" takes columns.`),
+		),
+	}
+}
+
+func routineName(object string) string {
+	name, _, _ := postgres.SplitSignature(object)
+	return name
 }
 
 func objectType(v values) postgres.ObjectType { return postgres.ObjectType(v.text("object_type")) }
@@ -65,7 +89,14 @@ func grantID(v values) string {
 	if objectType(v).InSchema() {
 		parts = append(parts, v.text("schema"))
 	}
-	return strings.Join(slices.Concat(parts, []string{v.text("object_type")}, v.texts("objects"), v.texts("columns")), "_")
+	return strings.Join(slices.Concat(parts, []string{v.text("object_type")}, inHashOrder(v.texts("objects")), inHashOrder(v.texts("columns"))), "_")
+}
+
+// inHashOrder is the order that names have in the ID: by their decimal hashes, compared as text.
+func inHashOrder(names []string) []string {
+	return slices.SortedFunc(slices.Values(names), func(a, b string) int {
+		return strings.Compare(strconv.Itoa(schema.HashString(a)), strconv.Itoa(schema.HashString(b)))
+	})
 }
 
 func importGrant(id string) (attributes, error) {

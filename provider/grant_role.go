@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -28,6 +29,7 @@ func grantRoleResource() *resource {
 			"set":               option("Whether the member can switch to the role with `SET ROLE`."),
 		},
 		names: []string{"role", "grant_role"},
+		rules: grantRoleRules(),
 		id: func(v values) string {
 			return fmt.Sprintf("%s_%s_%t", v.text("role"), v.text("grant_role"), v.flag("with_admin_option"))
 		},
@@ -40,11 +42,28 @@ func grantRoleResource() *resource {
 	}
 }
 
+func grantRoleRules() rules {
+	return rules{
+		customdiff.ChildOf(roleKind, "role").DeletedWithParent().Replace(),
+		customdiff.ChildOf(roleKind, "grant_role").DeletedWithParent().Replace(),
+		useless().Computed("inherit", "set"),
+		useless().Warn("Membership gives nothing", "Its inherit and set options are both off. Set them to false in the configuration if that is meant."),
+		needsServer(16, "inherit", customdiff.Configured("inherit")),
+		needsServer(16, "set", customdiff.Configured("set")),
+	}
+}
+
+// useless starts a rule for a membership that exists and gives nothing, although the configuration does not ask for that.
+func useless() customdiff.Rule {
+	return customdiff.When(customdiff.Prior("inherit").Is(false), customdiff.Prior("set").Is(false),
+		customdiff.Prior("with_admin_option").Is(false), customdiff.Not(customdiff.Configured("inherit", "set")))
+}
+
 func storedMembership(o *object) postgres.Membership {
 	m := postgres.Membership{Role: o.text("grant_role"), Admin: o.flag("with_admin_option")}
 	for key, option := range map[string]**bool{"inherit": &m.Inherit, "set": &m.Set} {
 		raw := o.configured(key)
-		if o.data.GetRawConfig().IsNull() {
+		if !o.justWritten() {
 			raw = rawAttribute(o.data.GetRawState(), key)
 		}
 		if !raw.IsNull() {

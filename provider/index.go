@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -48,7 +49,7 @@ func indexResource(server live) *resource {
 			"status": computedText("`valid`; `invalid` after a failed build; `building`; or `waiting` while some partitions lack it."),
 		},
 		names:    []string{"name", "database", "schema", "table", "include"},
-		rules:    replaceWhen("status", "invalid"),
+		rules:    indexRules(),
 		id:       dottedID("database", "schema", "name"),
 		importer: dotted("database", "schema", "name"),
 		create: func(ctx context.Context, o *object) error {
@@ -64,6 +65,19 @@ func indexResource(server live) *resource {
 			return o.client.DropIndex(ctx, plannedIndex(o.values), o.flag("concurrently"))
 		},
 		adopts: adoptIdentical, slow: true,
+	}
+}
+
+func indexRules() rules {
+	return rules{
+		inDatabase(),
+		inSchema().DeletedWithParent().Replace(), // It goes with its table, and a schema that keeps that cannot be dropped.
+		customdiff.When(customdiff.Prior("status").Is(postgres.IndexInvalid)).Recreate("status"),
+		customdiff.When(customdiff.Prior("status").Is(postgres.IndexInvalid)).Warn("Index is invalid",
+			"A concurrent build or drop of it failed. No query uses it, and it may still slow down writes."),
+		customdiff.When().ForceNew("column", "include"),
+		customdiff.Keyed("column").When(customdiff.Planned("name").IsEmpty(), customdiff.Planned("expression").IsEmpty()).Reject("", "Give either name or expression."),
+		customdiff.Keyed("column").When(customdiff.Configured("name")).Forbid("expression"),
 	}
 }
 

@@ -36,6 +36,9 @@ func (o *object) prior() values {
 	}}
 }
 
+// justWritten tells create and update, and the read that follows them, from a refresh or a delete.
+func (o *object) justWritten() bool { return !o.data.GetRawConfig().IsNull() }
+
 // configured returns an argument as the configuration has it, in create and update. It is null if left out.
 func (o *object) configured(key string) cty.Value { return rawAttribute(o.data.GetRawConfig(), key) }
 

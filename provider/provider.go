@@ -1,5 +1,5 @@
 // Package provider is the Terraform provider for PostgreSQL. Each resource has a file with its schema, its plan rules
-// and thin calls into internal/postgres, which holds all the SQL. Serve it through customdiff.NewServer.
+// and thin calls into internal/postgres, which holds all the SQL.
 package provider
 
 import (
@@ -26,7 +26,7 @@ func sessionOf(meta any) *session {
 	return s
 }
 
-// New returns the provider.
+// New returns the provider's schema and functions. It only works when served by NewServer.
 func New() *schema.Provider {
 	p := &schema.Provider{Schema: providerSchema(), ConfigureContextFunc: configure}
 	server := func() *postgres.Client {

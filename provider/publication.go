@@ -2,12 +2,14 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -48,6 +50,7 @@ func publicationResource(server live) *resource {
 		},
 		names:    []string{"name", "database", "owner", "schemas"},
 		blamed:   []string{"tables"},
+		rules:    publicationRules(),
 		id:       dottedID("database", "name"),
 		importer: dotted("database", "name"),
 		create: func(ctx context.Context, o *object) error {
@@ -62,6 +65,35 @@ func publicationResource(server live) *resource {
 		},
 		adopts: adoptIdentical, slow: true,
 	}
+}
+
+func publicationRules() rules {
+	return rules{
+		inDatabase(),
+		ownedBy("owner"),
+		customdiff.ChildOf(schemaKind, "database", "schemas.*").Movable().Restore(),
+		customdiff.Keyed("table", "name").Unique(),
+		customdiff.When(customdiff.Configured("table"), customdiff.Changed("table.*.name")).Computed("tables"),
+		customdiff.When(customdiff.Planned("all_tables").Is(true)).Forbid("table", "schemas"),
+		customdiff.Validate("publish_param", rejectRepeats),
+		customdiff.When(customdiff.Configured("tables"), filtersRows(customdiff.Prior)).Warn("Publication has a row filter or a column list",
+			"It hides data from subscribers, and tables leaves it alone. Use table blocks to manage it."),
+		needsServer(13, "publish_via_partition_root_param", customdiff.Planned("publish_via_partition_root_param").Is(true)),
+		needsServer(15, "schemas", customdiff.Not(customdiff.Planned("schemas").IsEmpty())),
+		needsServer(15, "table", filtersRows(customdiff.Planned)),
+	}
+}
+
+func filtersRows(side func(key string) customdiff.Subject) customdiff.Condition {
+	isSet := func(text string) bool { return text != "" }
+	return customdiff.Or(customdiff.Value(side("table.*.where"), "is set", isSet), customdiff.Value(side("table.*.columns.*"), "is set", isSet))
+}
+
+func rejectRepeats(operations []string) error {
+	if len(slices.Compact(slices.Sorted(slices.Values(eachAs(operations, strings.ToLower))))) < len(operations) {
+		return errors.New("an operation is listed twice; list each once")
+	}
+	return nil
 }
 
 // plannedOperations has the server's order and case.
@@ -88,7 +120,7 @@ func readPublication(ctx context.Context, o *object) error {
 		return err
 	}
 	// Schemas are read only once the configuration has named one, or on import, which leaves the owner empty.
-	if imported := o.text("owner") == "" && o.data.GetRawConfig().IsNull(); imported || len(o.texts("schemas")) > 0 {
+	if imported := o.text("owner") == "" && !o.justWritten(); imported || len(o.texts("schemas")) > 0 {
 		o.set(attributes{"schemas": found.Schemas})
 	}
 	if !slices.Equal(plannedOperations(o.values), found.Publish) {

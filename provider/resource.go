@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -52,10 +52,12 @@ type resource struct {
 }
 
 func (r *resource) build() *schema.Resource {
+	// IDs hold names, so a rename changes them in place.
+	planID := customdiff.When(customdiff.Changed()).SetID(fromPlan(func(v values, _ *postgres.Client) string { return r.id(v) }))
 	built := &schema.Resource{
 		Description:   r.description,
 		Schema:        r.schema,
-		CustomizeDiff: customdiff.All(r.rules...),
+		CustomizeDiff: customdiff.All(slices.Concat(rules{checkNames(r.schema, r.names)}, r.rules, rules{planID})...),
 		CreateContext: r.onCreate,
 		ReadContext:   r.onRead,
 		UpdateContext: r.onUpdate,
@@ -124,7 +126,6 @@ func (r *resource) onUpdate(ctx context.Context, d *schema.ResourceData, meta an
 	o := r.open(d, meta)
 	if r.update != nil {
 		if err := r.update(ctx, o); err != nil {
-			d.Partial(true) // Without it the SDK would store the planned values.
 			return r.fail(o, "update", err)
 		}
 	}

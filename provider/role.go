@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -64,10 +65,20 @@ func roleResource() *resource {
 			"comment":                             commentAttribute(),
 		},
 		names:    []string{"name", "roles", "assume_role"},
+		rules:    roleRules(),
 		id:       dottedID("name"),
 		importer: dotted("name"),
 		create:   createRole, read: readRole, update: updateRole, delete: deleteRole,
 		slow: true, // Dropping one visits every database in which it has something.
+	}
+}
+
+func roleRules() rules {
+	return rules{
+		customdiff.Parent(roleKind, "name"),
+		customdiff.When(customdiff.Prior("skip_reassign_owned").Is(false)).Cascade(),
+		customdiff.ChildOf(roleKind, "roles.*").Movable().Restore(),
+		notReserved("name", postgres.Public, "none"),
 	}
 }
 
@@ -126,7 +137,7 @@ func readRole(ctx context.Context, o *object) error {
 		o.set(attributes{"password": *role.Verifier})
 	}
 	// A write-only password is not at hand to compare, so only its removal shows.
-	if o.text("password_wo_version") != "" && role.Verifier != nil && *role.Verifier == "" && o.data.GetRawConfig().IsNull() {
+	if o.text("password_wo_version") != "" && role.Verifier != nil && *role.Verifier == "" && !o.justWritten() {
 		o.set(attributes{"password_wo_version": ""})
 	}
 	return nil
@@ -149,7 +160,7 @@ func updateRole(ctx context.Context, o *object) error {
 		want.Password = &want.PasswordAfterRename
 	}
 	// Under ignore_changes the list is merely the refreshed one, and may be behind postgresql_grant_role.
-	if !o.configured("roles").IsNull() && (o.data.HasChange("roles")) {
+	if !o.configured("roles").IsNull() && (o.data.HasChange("roles") || customdiff.Restoring(ctx, "roles")) {
 		want.MemberOf = new(o.texts("roles"))
 	}
 	return o.client.UpdateRole(ctx, o.prior().text("name"), want)
@@ -157,5 +168,8 @@ func updateRole(ctx context.Context, o *object) error {
 
 func deleteRole(ctx context.Context, o *object) error {
 	reassign, keep := !o.flag("skip_reassign_owned"), o.flag("skip_drop_role")
+	if successor, replaced := customdiff.Successor(ctx); replaced && successor[0] != "" && reassign && !keep {
+		return o.client.RetireRole(ctx, o.text("name"), successor[0])
+	}
 	return o.client.DropRole(ctx, o.text("name"), reassign, keep)
 }

@@ -3,11 +3,13 @@ package provider
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -35,6 +37,7 @@ func schemaResource() *resource {
 			},
 		},
 		names:    []string{"name", "database", "owner"},
+		rules:    schemaRules(),
 		id:       dottedID("database", "name"),
 		importer: dotted("database", "name"),
 		create:   createSchema, read: readSchema, update: updateSchema,
@@ -42,6 +45,20 @@ func schemaResource() *resource {
 			return o.client.DropSchema(ctx, o.text("database"), o.text("name"), o.flag("drop_cascade"))
 		},
 		adopts: adoptAlways, slow: true,
+	}
+}
+
+func schemaRules() rules {
+	return rules{
+		customdiff.Parent(schemaKind, "database", "name"),
+		inProviderDatabase(customdiff.Parent(localSchemaKind, "name")),
+		customdiff.When(customdiff.Prior("drop_cascade").Is(true)).Cascade(),
+		customdiff.ChildOf(databaseKind, "database").DeletedWithParent().RejectUnknown().Replace(),
+		ownedBy("owner"),
+		customdiff.ChildOf(roleKind, "policy.*.role").Movable().Restore(),
+		notReserved("name"),
+		claimPolicies,
+		customdiff.When(customdiff.Replacing()).WarnWith("Replacing a schema loses its data", lostTables("database", "name")),
 	}
 }
 
@@ -63,6 +80,24 @@ func policies(v values) postgres.Policies {
 		sum[policyRole(block)] = access
 	}
 	return sum
+}
+
+// claimPolicies reads the configuration, where an omitted database or owner is null rather than unknown.
+func claimPolicies(_ context.Context, d *schema.ResourceDiff, meta any) error {
+	config, client := rawValues(d.GetRawConfig()), sessionOf(meta).client
+	if len(config.elements("policy")) == 0 || !d.GetRawConfig().IsWhollyKnown() {
+		return nil
+	}
+	s := postgres.Schema{
+		Database: cmp.Or(config.text("database"), client.Database()), Name: config.text("name"),
+		Owner: cmp.Or(config.text("owner"), rawValues(d.GetRawState()).text("owner")),
+	}
+	for role, access := range policies(config) {
+		if conflict := claim(client, s.PolicyGrant(role, access)); conflict != "" {
+			return customdiff.ErrorAt("policy", errors.New(conflict))
+		}
+	}
+	return nil
 }
 
 func plannedSchema(o *object) postgres.SchemaChange {

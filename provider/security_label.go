@@ -2,12 +2,14 @@ package provider
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -34,6 +36,7 @@ func securityLabelResource() *resource {
 			"label":          requiredText("The label."),
 		},
 		blamed:   []string{"object_name", "label_provider"},
+		rules:    securityLabelRules(),
 		id:       dottedID("label_provider", "object_type", "object_name"),
 		importer: importSecurityLabel,
 		create:   set, update: set,
@@ -47,6 +50,21 @@ func securityLabelResource() *resource {
 		delete: func(ctx context.Context, o *object) error { return o.client.DropSecurityLabel(ctx, plannedLabel(o)) },
 		adopts: adoptAlways, complete: true,
 	}
+}
+
+func securityLabelRules() rules {
+	return rules{
+		customdiff.ChildOf(roleKind, "object_name").When(labels("role")).DeletedWithParent().Replace(),
+		customdiff.ChildOf(databaseKind, "object_name").When(labels("database")).DeletedWithParent().Replace(),
+		customdiff.ChildOf(localSchemaKind, "object_name").When(labels("schema")).DeletedWithParent().Replace(),
+		customdiff.When(customdiff.Not(labels("role", "database", "schema"))).ForceNew("object_name"),
+	}
+}
+
+func labels(types ...string) customdiff.Condition {
+	return customdiff.Value(customdiff.Planned("object_type"), "is "+strings.Join(types, " or "), func(spelling string) bool {
+		return slices.Contains(types, postgres.LabelledType(spelling))
+	})
 }
 
 func plannedLabel(o *object) postgres.SecurityLabel {

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -28,7 +30,7 @@ func settingResource(server live) *resource {
 		description: "One parameter's value for the new sessions of a role, of a database, or of a role in a database. " +
 			"Other parameters are left alone. Destroy resets it.",
 		schema: map[string]*schema.Schema{
-			"role":     {Type: schema.TypeString, Optional: true, AtLeastOneOf: []string{"role", "database"}, Description: "The role. Left out, it is any."},
+			"role":     optionalText("The role. Left out, it is any. At least one of `role` and `database` must be set."),
 			"database": optionalText("The database. Left out, it is any."),
 			"name": forceNew(byMeaning(validated(requiredText("The parameter. For a role in any database, `search_path`, `role`, `statement_timeout` and "+
 				"`idle_in_transaction_session_timeout` are attributes of `postgresql_role` instead."), validateName), strings.EqualFold)),
@@ -39,6 +41,7 @@ func settingResource(server live) *resource {
 				}),
 		},
 		names: []string{"role", "database"},
+		rules: settingRules(),
 		id: func(v values) string {
 			return cmp.Or(v.text("role"), anyScope) + "." + cmp.Or(v.text("database"), anyScope) + "." + v.text("name")
 		},
@@ -49,6 +52,20 @@ func settingResource(server live) *resource {
 		},
 		adopts: adoptAlways, complete: true,
 	}
+}
+
+func settingRules() rules {
+	return rules{
+		inDatabase(),
+		customdiff.ChildOf(roleKind, "role").DeletedWithParent().Replace(),
+		customdiff.When(customdiff.Planned("database").IsEmpty(), customdiff.Planned("role").IsEmpty()).Reject("", "Set role, database or both."),
+		customdiff.When(customdiff.Planned("database").IsEmpty(), customdiff.Value(customdiff.Planned("name"), "is an attribute of a role", isRoleAttribute)).Reject("name",
+			"postgresql_role manages this parameter for all databases, and would undo it. Set the role's own attribute, or give this setting a database."),
+	}
+}
+
+func isRoleAttribute(parameter string) bool {
+	return slices.Contains([]string{"search_path", "role", "statement_timeout", "idle_in_transaction_session_timeout"}, strings.ToLower(parameter))
 }
 
 func plannedSetting(v values) postgres.Setting {

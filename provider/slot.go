@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -22,7 +23,7 @@ func logicalSlotResource() *resource {
 			"wal_status": walStatusAttribute(),
 		},
 		names:    []string{"database", "plugin"},
-		rules:    replaceWhen("wal_status", "lost"),
+		rules:    logicalSlotRules(),
 		id:       dottedID("database", "name"),
 		importer: dotted("database", "name"),
 		create: func(ctx context.Context, o *object) error {
@@ -38,7 +39,7 @@ func physicalSlotResource() *resource {
 		kind:        "replication slot",
 		description: "A physical replication slot. It reserves no WAL until a standby connects. One that has lost its WAL is replaced.",
 		schema:      map[string]*schema.Schema{"name": slotNameAttribute(), "wal_status": walStatusAttribute()},
-		rules:       replaceWhen("wal_status", "lost"),
+		rules:       physicalSlotRules(),
 		id:          dottedID("name"),
 		importer:    dotted("name"),
 		create: func(ctx context.Context, o *object) error {
@@ -46,6 +47,27 @@ func physicalSlotResource() *resource {
 		},
 		read: readPhysicalSlot, delete: deleteSlot,
 	}
+}
+
+func logicalSlotRules() rules {
+	return rules{
+		inDatabase(),
+		replacedWhenLost("Its consumer has missed changes, and needs a fresh snapshot before it can follow a new slot."),
+	}
+}
+
+func physicalSlotRules() rules {
+	return rules{
+		replacedWhenLost("Its standby cannot catch up from this server, and needs the WAL archive or a fresh base backup."),
+	}
+}
+
+func replacedWhenLost(consequence string) schema.CustomizeDiffFunc {
+	lost := customdiff.When(customdiff.Prior("wal_status").Is(postgres.SlotLost))
+	return customdiff.All(
+		lost.Recreate("wal_status"),
+		lost.Warn("Replication slot is lost", "The server has invalidated the slot, most often by removing WAL that it still needed. "+consequence),
+	)
 }
 
 func slotNameAttribute() *schema.Schema {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -15,11 +16,8 @@ import (
 // leaves: a state that has the server's spelling, as after an import, and a configuration that is respelt.
 
 // byMeaning makes a plan pass over a change between two spellings that same holds equal.
-func byMeaning(attribute *schema.Schema, same func(prior, planned string) bool) *schema.Schema {
-	attribute.DiffSuppressFunc = func(key, prior, planned string, d *schema.ResourceData) bool {
-		top, _, _ := strings.Cut(key, ".")
-		return d.Id() != "" && rawAttribute(d.GetRawConfig(), top).IsWhollyKnown() && same(prior, planned)
-	}
+func byMeaning(attribute *schema.Schema, same customdiff.Equality) *schema.Schema {
+	attribute.DiffSuppressFunc = customdiff.Suppress(same)
 	return attribute
 }
 

@@ -8,11 +8,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
 const (
 	statusRunning  = "running"
+	statusStarting = "starting"
 	statusStopped  = "stopped"
 	statusDisabled = "disabled"
 )
@@ -42,9 +44,10 @@ func subscriptionResource() *resource {
 				Type: schema.TypeBool, Optional: true, Computed: true,
 				Description: "Whether it replicates. Left out, it starts enabled and is not managed.",
 			},
-			"status": computedText("`running`, `disabled`, or `stopped` if it is enabled and has no worker."),
+			"status": computedText("`running`, `disabled`, or `stopped` if it is enabled and has no worker. Just after an apply it may be `starting`."),
 		},
 		names:    []string{"name", "database", "publications"},
+		rules:    subscriptionRules(),
 		id:       dottedID("database", "name"),
 		importer: dotted("database", "name"),
 		create: func(ctx context.Context, o *object) error {
@@ -54,6 +57,21 @@ func subscriptionResource() *resource {
 		},
 		read: readSubscription, update: updateSubscription, delete: deleteSubscription,
 		adopts: adoptIdentical, slow: true,
+	}
+}
+
+func subscriptionRules() rules {
+	return rules{
+		// PostgreSQL refuses to drop a database that has a subscription, so this is deleted first.
+		customdiff.ChildOf(databaseKind, "database").RejectUnknown().Replace(),
+		neverReplacedOverUnknown("name", "slot_name"),
+		customdiff.When(customdiff.Changed()).Computed("status"),
+		customdiff.When(customdiff.Prior("status").Is(statusStopped)).Warn("Subscription has stopped",
+			"It is enabled and has no worker. The server's log has the cause, such as a conflict, or a slot that is lost or gone."),
+		customdiff.When(customdiff.Prior("status").Is(statusDisabled), customdiff.Or(customdiff.Not(customdiff.Configured("enabled")), customdiff.Planned("enabled").Is(true))).Warn("Subscription is disabled",
+			"It receives nothing, and its slot holds WAL on the publisher. Set enabled to true to resume it, or to false if this is meant."),
+		customdiff.When(customdiff.Replacing()).Warn("Replacing a subscription loses its place",
+			"Changes that it has not yet received are lost with its slot. The new one copies every table again, and stalls on rows that are still there."),
 	}
 }
 
@@ -77,10 +95,13 @@ func readSubscription(ctx context.Context, o *object) error {
 		o.set(attributes{"slot_name": found.Slot})
 	}
 	status := statusStopped
-	if justWritten := !o.data.GetRawConfig().IsNull(); !found.Enabled {
+	switch {
+	case !found.Enabled:
 		status = statusDisabled
-	} else if found.Running || justWritten { // The worker takes a moment to start.
+	case found.Running:
 		status = statusRunning
+	case o.justWritten():
+		status = statusStarting
 	}
 	o.set(attributes{
 		"conninfo": cmp.Or(found.ConnInfo, o.text("conninfo")), "publications": found.Publications, "enabled": found.Enabled, "status": status,

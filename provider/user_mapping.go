@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -20,6 +21,7 @@ func userMappingResource() *resource {
 			"options":     options,
 		},
 		names:    []string{"user_name", "server_name"},
+		rules:    userMappingRules(),
 		id:       dottedID("user_name", "server_name"),
 		importer: dotted("user_name", "server_name"),
 		create:   createUserMapping, read: readUserMapping,
@@ -30,6 +32,13 @@ func userMappingResource() *resource {
 			return o.client.DropUserMapping(ctx, plannedUserMapping(o))
 		},
 		adopts: adoptIdentical,
+	}
+}
+
+func userMappingRules() rules {
+	return rules{
+		customdiff.ChildOf(serverKind, "server_name").DeletedIfParentCascades().Replace(),
+		heldByRole("user_name"),
 	}
 }
 

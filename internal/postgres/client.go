@@ -6,6 +6,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
+
+// highestProcessID is Linux's. A login that reports a higher one was answered by a pooler, which makes its IDs up.
+const highestProcessID = 1 << 22
 
 // Options says how to reach a server and how to act on it.
 type Options struct {
@@ -41,6 +45,7 @@ type Client struct {
 	cache   cache
 	claims  claims
 	facts   atomic.Pointer[serverFacts]
+	pooled  atomic.Bool // a pooler has answered a login
 	swept   sync.Once
 	builds  turns
 }
@@ -93,6 +98,9 @@ func (c *Client) connect(ctx context.Context, database string) (*pgconn.PgConn, 
 		facts.admin = pg.ParameterStatus("session_authorization")
 	}
 	c.facts.CompareAndSwap(nil, facts)
+	if pg.PID() > highestProcessID {
+		c.pooled.Store(true)
+	}
 	return pg, nil
 }
 
@@ -113,9 +121,9 @@ func (s serverFacts) require(major int, feature string) error {
 
 // withConnection lends work one connection. If the connection breaks, the error is errConnectionLost.
 func (c *Client) withConnection(ctx context.Context, database string, work func(*connection) error) error {
-	conn, err := c.pool.acquire(ctx, database)
+	conn, err := c.enter(ctx, database)
 	if err != nil {
-		return c.explainRefusal(ctx, database, err)
+		return err
 	}
 	defer c.pool.release(ctx, conn)
 	err = work(conn)
@@ -127,21 +135,46 @@ func (c *Client) withConnection(ctx context.Context, database string, work func(
 	return err
 }
 
+// enter acquires a connection. PgBouncer accepts a login to a database that it has seen before, even if that is gone or
+// closed now, and then keeps the first query waiting for minutes. So behind a pooler the catalog is asked first.
+func (c *Client) enter(ctx context.Context, database string) (*connection, error) {
+	checked := database == c.options.Database
+	for {
+		if !checked && c.pooled.Load() {
+			if err := c.obstacle(ctx, database); err != nil {
+				return nil, err
+			}
+			checked = true
+		}
+		conn, err := c.pool.acquire(ctx, database)
+		if err != nil {
+			return nil, c.explainRefusal(ctx, database, err)
+		}
+		if checked || !c.pooled.Load() {
+			return conn, nil
+		}
+		c.pool.release(ctx, conn)
+	}
+}
+
 // explainRefusal asks the catalog why a database refused a login. Only the catalog's word makes a database "gone".
 func (c *Client) explainRefusal(ctx context.Context, database string, refusal error) error {
 	if database == c.options.Database || !hasCode(refusal, codeNoDatabase, codeWrongState, codeProtocolViolation) {
 		return refusal
 	}
+	return cmp.Or(c.obstacle(ctx, database), refusal)
+}
+
+// obstacle returns the catalog's reason why a database cannot be entered, or nil if it gives none.
+func (c *Client) obstacle(ctx context.Context, database string) error {
 	found, err := c.ReadDatabase(ctx, database)
 	switch {
 	case errors.Is(err, ErrNotFound):
 		return err
-	case err != nil:
-		return refusal
-	case found.Invalid():
+	case err == nil && found.Invalid():
 		return found.invalidError()
-	case !found.AllowConnections:
+	case err == nil && !found.AllowConnections:
 		return &ClosedError{Database: database}
 	}
-	return refusal
+	return nil
 }

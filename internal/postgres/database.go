@@ -143,7 +143,7 @@ func (c *Client) alterDatabase(ctx context.Context, have, want Database) error {
 			tx.exec(alter + " OWNER TO " + identifier(want.Owner))
 		}
 		if have.Name != Truncate(want.Name) {
-			tx.exec(alter + " RENAME TO " + identifier(want.Name))
+			tx.rename(alter, want.Name)
 		}
 		return nil
 	})

@@ -63,7 +63,7 @@ func (tx *transaction) alterForeignServer(ctx context.Context, have, want Foreig
 		tx.exec(alter + " OWNER TO " + identifier(want.Owner))
 	}
 	if Truncate(want.Name) != have.Name {
-		tx.exec(alter + " RENAME TO " + identifier(want.Name))
+		tx.rename(alter, want.Name)
 	}
 	return nil
 }

@@ -141,7 +141,7 @@ func (c *Client) UpdateIndex(ctx context.Context, name string, want Index) error
 			}
 		}
 		if Truncate(want.Name) != have.Name {
-			tx.exec(alter + " RENAME TO " + identifier(want.Name))
+			tx.rename(alter, want.Name)
 		}
 		return nil
 	})

@@ -90,7 +90,7 @@ func (tx *transaction) alterPublication(ctx context.Context, have Publication, w
 		tx.exec(alter + " OWNER TO " + identifier(want.Owner))
 	}
 	if Truncate(want.Name) != have.Name {
-		tx.exec(alter + " RENAME TO " + identifier(want.Name))
+		tx.rename(alter, want.Name)
 	}
 	return nil
 }

@@ -106,7 +106,7 @@ func (c *Client) UpdateRole(ctx context.Context, name string, want RoleChange) e
 					want.Password = &want.PasswordAfterRename
 				}
 			}
-			tx.exec("ALTER ROLE " + identifier(name) + " RENAME TO " + identifier(want.Name))
+			tx.rename("ALTER ROLE "+identifier(name), want.Name)
 		}
 		clauses, err := roleClauses(have, want)
 		if err != nil {

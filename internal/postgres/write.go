@@ -18,6 +18,7 @@ type transaction struct {
 	queued     []statement
 	undoJoins  []statement
 	id         string // known after the first round trip
+	renames    bool
 	committing bool
 }
 
@@ -105,6 +106,12 @@ func (tx *transaction) exec(sql string, args ...string) { tx.queue(command(sql, 
 
 func (tx *transaction) queue(statements ...statement) { tx.queued = append(tx.queued, statements...) }
 
+// rename queues the command that starts with alter and gives its object a new name.
+func (tx *transaction) rename(alter, name string) {
+	tx.exec(alter + " RENAME TO " + identifier(name))
+	tx.renames = true
+}
+
 // flush sends what is queued and then the queries, and returns the queries' results.
 func (tx *transaction) flush(ctx context.Context, queries ...statement) ([]rows, error) {
 	skipped := len(tx.queued)
@@ -144,8 +151,9 @@ func (tx *transaction) lock(name string) {
 
 func (tx *transaction) commit(ctx context.Context) error {
 	tx.leave()
-	if tx.id == "" {
-		// The ID must be in hand before COMMIT leaves, or a lost answer could not be settled.
+	// The ID must be in hand before COMMIT leaves, or a lost answer could not be settled. A rename may wait long for its
+	// lock, and must not go through if the provider is killed meanwhile: nothing would know the new name.
+	if tx.id == "" || tx.renames {
 		if _, err := tx.flush(ctx); err != nil {
 			return err
 		}

@@ -1,0 +1,31 @@
+package provider
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+)
+
+// NewServer returns the provider as Terraform talks to it.
+func NewServer() tfprotov5.ProviderServer { return atomicUpdates{customdiff.NewServer(New())} }
+
+// atomicUpdates keeps the prior state after a failed update, as the server does. The SDK would store the planned
+// values, and for sets it does so even after ResourceData.Partial: a grant would forget objects that it has yet to revoke.
+type atomicUpdates struct{ tfprotov5.ProviderServer }
+
+func (s atomicUpdates) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
+	resp, err := s.ProviderServer.ApplyResourceChange(ctx, req)
+	if err != nil || !slices.ContainsFunc(resp.Diagnostics, isError) {
+		return resp, err
+	}
+	creating, err := req.PriorState.IsNull()
+	if !creating {
+		resp.NewState = req.PriorState
+	}
+	return resp, err
+}
+
+func isError(d *tfprotov5.Diagnostic) bool { return d.Severity == tfprotov5.DiagnosticSeverityError }

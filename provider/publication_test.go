@@ -1,0 +1,89 @@
+package provider_test
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
+)
+
+const harvest = "postgresql_publication.p"
+
+func TestPublicationsAreComparedByMeaning(t *testing.T) {
+	e := loaded(t, "publication-false-diffs")
+	e.Converge()
+	reimport(t, e, map[string]string{
+		"postgresql_publication.bare": "postgres.bare", "postgresql_publication.ordered": "postgres.ordered", "postgresql_publication.parted": "postgres.parted",
+	})
+	e.SQL(pg, `CREATE ROLE "Night-Shift"; GRANT CREATE ON DATABASE postgres TO "Night-Shift"; CREATE TABLE "Pears.v2" (); CREATE TABLE child () INHERITS ("Pears.v2")`)
+	edit(t, e, `= "bare"`, "= \"Bare-All\"\n owner = \"Night-Shift\"", `["apples"]`, `["public.Pears.v2"]`, `"update", "insert"`, `"DELETE"`, `["public.crates"]`, "[]")
+	e.Plan().Expect(all(update, "postgresql_publication.bare", "postgresql_publication.ordered", "postgresql_publication.parted")).Converge()
+	e.Expect(pg, "SELECT pubname, tablename FROM pg_publication_tables", "Bare-All|Pears.v2")
+	e.Expect(pg, "SELECT pubinsert, pubdelete FROM pg_publication WHERE pubname = 'ordered'", "f|t")
+	edit(t, e, `"DELETE"`, `"insert", "INSERT"`)
+	e.PlanFails().ExpectErrorAt("INSERT", "twice")
+}
+
+func TestPublicationFilters(t *testing.T) {
+	const published = "SELECT tablename, attnames, rowfilter FROM pg_publication_tables ORDER BY 1"
+	e := loaded(t, "publication-filter-drift")
+	e.RequireServer(15)
+	e.Apply()
+	e.Drift()
+	e.ExpectEmptyPlan().ExpectWarning("filter")
+	e.SQL(pg, "CREATE TABLE pears (id int, kind text)")
+	edit(t, e, `"public.apples"`, `"public.apples", "pears"`)
+	e.Converge()
+	e.Expect(pg, published, "apples|{id}|(id < 0)\npears|{id,kind}|")
+
+	e.Config(`
+		resource "postgresql_publication" "p" {
+			name = "harvest"
+			table {
+				name    = "pears"
+				columns = ["kind", "id"]
+				where   = "LOWER( kind ) != 'green'"
+			}
+			table { name = "apples" }
+		}
+		resource "terraform_data" "user" { input = postgresql_publication.p.tables }`)
+	e.Converge().ExpectText("1 changed")
+	const wanted = "apples|{id,kind}|\npears|{id,kind}|(lower(kind) <> 'green'::text)"
+	e.Expect(pg, published, wanted)
+	e.Drift()
+	e.Converge()
+	e.Expect(pg, published, wanted)
+
+	edit(t, e, "green", "brown")
+	plan := e.Plan().Expect(changes{harvest: update})
+	if changed := regexp.MustCompile(`(?m)^ +[-+~] \w+ += `).FindAllString(plan.Text(), -1); len(changed) != 1 {
+		t.Errorf("want one changed line:\n%s", plan.Text())
+	}
+	plan.Converge()
+	edit(t, e, `table { name = "apples" }`, "")
+	e.Plan().Expect(all(update, harvest, "terraform_data.user")).Converge()
+	edit(t, e, `name = "harvest"`, "name = \"harvest\"\n table { name = \"pears\" }")
+	e.PlanFails("same name")
+}
+
+func TestPublicationOfSchemas(t *testing.T) {
+	e := acctest.New(t, acctest.Superuser())
+	e.Config(`
+		resource "postgresql_schema" "barn" { name = "barn" }
+		resource "postgresql_publication" "p" {
+			name    = "harvest"
+			schemas = [postgresql_schema.barn.name]
+		}`)
+	if e.Major() < 15 {
+		e.ApplyFails("PostgreSQL 15")
+		return
+	}
+	e.Converge()
+	const listed = "SELECT pnnspid::regnamespace FROM pg_publication_namespace"
+	e.Plan("-replace=" + barnSchema).Expect(changes{barnSchema: replace, harvest: update}).Converge()
+	e.Expect(pg, listed, "barn")
+	reimport(t, e, map[string]string{harvest: "postgres.harvest", barnSchema: "postgres.barn"})
+	edit(t, e, "schemas = [postgresql_schema.barn.name]", "")
+	e.Converge()
+	e.Expect(pg, listed, "")
+}

@@ -1,0 +1,47 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+)
+
+// The kinds of parent, as messages name them. An object that names no database lives in the provider's, and finds its
+// parents there by name alone.
+const (
+	databaseKind  = "database"
+	schemaKind    = "schema"
+	roleKind      = "role"
+	functionKind  = "function"
+	extensionKind = "extension"
+	serverKind    = "server"
+
+	localSchemaKind = "local schema"
+	// wrapperKind is an extension, taken to bring the foreign-data wrapper of the same name.
+	wrapperKind = "wrapper"
+)
+
+// inDatabase is for what DROP DATABASE takes along.
+func inDatabase() schema.CustomizeDiffFunc {
+	return customdiff.ChildOf(databaseKind, "database").DeletedWithParent().Replace()
+}
+
+func inSchema() customdiff.Relationship { return customdiff.ChildOf(schemaKind, "database", "schema") }
+
+// heldByRole is for what DROP OWNED takes from a role.
+func heldByRole(key string) schema.CustomizeDiffFunc {
+	return customdiff.ChildOf(roleKind, key).DeletedIfParentCascades().Replace()
+}
+
+// ownedBy is for what must outlive its owner.
+func ownedBy(key string) schema.CustomizeDiffFunc {
+	return customdiff.ChildOf(roleKind, key).Movable().Restore()
+}
+
+func inProviderDatabase(rule schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
+	return customdiff.If(func(_ context.Context, d *schema.ResourceDiff, meta any) bool {
+		return rawValues(d.GetRawState()).text("database") == sessionOf(meta).client.Database()
+	}, rule)
+}

@@ -1,0 +1,84 @@
+package provider_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
+)
+
+const inflow = "postgresql_subscription.inflow"
+
+// subscribed applies a case against a publisher that has one row, and waits for the row.
+func subscribed(t *testing.T, name string, options ...acctest.Option) (*acctest.Env, *acctest.Server) {
+	t.Helper()
+	e := loaded(t, name, append(options, acctest.Superuser(), acctest.Setting("wal_retrieve_retry_interval", "200ms"))...)
+	publisher := e.SecondServer()
+	publisher.SQL(pg, "CREATE TABLE apples (id int PRIMARY KEY); INSERT INTO apples VALUES (1); CREATE PUBLICATION harvest FOR TABLE apples")
+	e.Converge()
+	e.Await(pg, "SELECT count(*), (SELECT srsubstate IN ('s', 'r') FROM pg_subscription_rel) FROM apples", "1|t")
+	return e, publisher
+}
+
+func TestSubscriptionChangesInPlaceAndHidesItsPassword(t *testing.T) {
+	e, publisher := subscribed(t, "subscription-conninfo-replaces", acctest.Setting("log_statement", "all"), acctest.Log("TRACE"))
+	e.Next()
+	plan := e.Plan().Expect(changes{inflow: update})
+	output := plan.Text() + plan.Converge().Text()
+	e.Expect(pg, "SELECT subconninfo ~ '=new$' FROM pg_subscription", "t")
+
+	publisher.SQL(pg, "CREATE TABLE pears AS SELECT 1 AS id; CREATE PUBLICATION more FOR TABLE pears; INSERT INTO apples VALUES (2)")
+	e.SQL(pg, "CREATE TABLE pears (id int)")
+	edit(t, e, `"harvest"`, `"harvest", "more"`)
+	e.Plan().Expect(changes{inflow: update}).Converge()
+	e.Await(pg, "SELECT (SELECT count(*) FROM apples), count(*) FROM pears", "2|1")
+	reimport(t, e, map[string]string{inflow: "postgres.inflow"})
+
+	edit(t, e, "password=new", "password=two halfSecret")
+	output += e.ApplyFails("conninfo", "single quotes").Text()
+	places := map[string]string{"the server's log": e.ServerLog(), "the provider's log": e.ProviderLog(), "the output": output}
+	for _, secret := range []string{"password=old", "password=new", "halfSecret"} {
+		expectNowhere(t, secret, places)
+	}
+	e.Destroy().ExpectNoWarnings()
+	publisher.Expect(pg, "SELECT count(*) FROM pg_replication_slots WHERE slot_name = 'inflow'", "0")
+}
+
+func TestDisabledSubscriptionWarnsAndIsNeverReplaced(t *testing.T) {
+	e, publisher := subscribed(t, "subscription-disabled")
+	e.RequireServer(15)
+	e.Drift()
+	publisher.SQL(pg, "INSERT INTO apples VALUES (2)")
+	e.Await(pg, "SELECT subenabled FROM pg_subscription", "f")
+	e.ExpectEmptyPlan().ExpectWarning("inflow", "disabled")
+	e.SQL(pg, "DELETE FROM apples WHERE id = 2")
+	edit(t, e, `["harvest"]`, "[\"harvest\"]\n enabled = true")
+	e.Plan().Expect(changes{inflow: update}).Converge()
+	e.Await(pg, "SELECT count(*) FROM apples", "2")
+	edit(t, e, "enabled = true", "enabled = false")
+	e.Apply()
+	e.ExpectEmptyPlan().ExpectNoWarnings()
+	e.Expect(pg, "SELECT subenabled FROM pg_subscription", "f")
+}
+
+func TestSubscriptionWithoutItsSlot(t *testing.T) {
+	e, publisher := subscribed(t, "subscription-slot-lost")
+	e.RequireServer(13)
+	e.SQL(pg, "ALTER SUBSCRIPTION inflow DISABLE; ALTER SYSTEM SET wal_retrieve_retry_interval = '1h'; SELECT pg_reload_conf()")
+	publisher.Await(pg, "SELECT bool_or(active) FROM pg_replication_slots", "f")
+	lose, err := os.ReadFile("testdata/cases/slot-lost-logical/drift.sql")
+	if err != nil {
+		t.Fatal(err)
+	}
+	publisher.SQL(pg, string(lose))
+	e.SQL(pg, "ALTER SUBSCRIPTION inflow ENABLE")
+	e.Await(pg, "SELECT pid FROM pg_stat_subscription", "")
+	e.ExpectEmptyPlan().ExpectWarning("inflow", "stopped")
+
+	publisher.SQL(pg, "SELECT pg_drop_replication_slot('inflow')")
+	e.Plan("-replace=" + inflow).Expect(changes{inflow: replace}).Converge()
+	publisher.Expect(pg, "SELECT wal_status FROM pg_replication_slots WHERE slot_name = 'inflow'", "reserved")
+	publisher.Stop()
+	e.Destroy().ExpectWarning("without its slot")
+	e.Expect(pg, "SELECT count(*) FROM pg_subscription", "0")
+}
