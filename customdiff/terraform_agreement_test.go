@@ -19,6 +19,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	tftest "github.com/hashicorp/terraform-plugin-testing/helper/resource"
+	"github.com/hashicorp/terraform-plugin-testing/plancheck"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/plantest"
@@ -211,10 +212,20 @@ func TestPlantestAgreesWithTerraform(t *testing.T) {
 		}
 		return errs
 	})
+	settled := []plancheck.PlanCheck{planCheck(func(plan *tfjson.Plan) (errs error) {
+		for _, r := range plan.ResourceChanges {
+			if prior, _ := r.Change.Before.(V); !r.Change.Actions.NoOp() && prior["status"] != "gone" {
+				errs = errors.Join(errs, fmt.Errorf("%s has not settled:\n%s", r.Name, gocmp.Diff(r.Change.Before, r.Change.After)))
+			}
+		}
+		return errs
+	})}
+	checks := before(agree)
+	checks.PostApplyPostRefresh = settled
 	underTerraform(t, func() map[string]*schema.Resource { return map[string]*schema.Resource{"toy_thing": ruledThing()} },
 		// The things that are made dead keep both plans from being empty.
 		tftest.TestStep{Config: first, ExpectNonEmptyPlan: true},
-		tftest.TestStep{Config: second, ConfigPlanChecks: before(agree), ExpectNonEmptyPlan: true},
+		tftest.TestStep{Config: second, ConfigPlanChecks: checks, ExpectNonEmptyPlan: true},
 	)
 	if t.Log(seen); len(seen) != 5 {
 		t.Errorf("the cases do not cover every action: %v", seen)
