@@ -25,6 +25,9 @@ func (r Rule) Keep(keys ...string) schema.CustomizeDiffFunc {
 			for _, target := range routes {
 				for _, p := range s.changes(target) {
 					prior, planned := p[priorSide], p[plannedSide]
+					if target.many && planned.presence == unknown {
+						continue // It may be a whole collection, of which the key names only a part.
+					}
 					if prior.presence != absent && planned.presence != absent && s.mayKeep(prior, planned) {
 						s.setPrior(planned.address, prior.address)
 						acted = true

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
@@ -92,38 +91,4 @@ func (s *scope) address(key string) string {
 		return key
 	}
 	return s.block[plannedSide].address + "." + key
-}
-
-// Validate fails the plan for each planned value at key that f refuses, on that value's line. T is the value's type, as
-// in [Get]. It passes over values that are not set, and waits for unknown ones: unlike a ValidateFunc, it reaches each
-// element of a set, and sees what earlier rules have planned.
-func Validate[T any](key string, f func(T) error) schema.CustomizeDiffFunc {
-	return When().then(action{name: describeCall("Validate", key), bind: func(s *scope) (effect, error) {
-		if f == nil {
-			return nil, errNilFunc
-		}
-		target, err := s.resolve(key)
-		if err != nil {
-			return nil, err
-		}
-		return func(s *scope, _ truth) (bool, error) {
-			var errs []error
-			for _, v := range s.each(plannedSide, target) {
-				if v.presence != known || !v.usable() || v.empty() == yes && !s.isWritten(target, v) {
-					continue
-				}
-				if err := f(as[T](v)); err != nil {
-					errs = append(errs, s.errorAt(v.address, err))
-				}
-			}
-			return len(errs) > 0, joined(errs)
-		}, checkType[T](key, target.leaf)
-	}}).run
-}
-
-// isWritten tells a zero in the configuration from one that the SDK has stored for an argument that is not set.
-func (s *scope) isWritten(target route, zero value) bool {
-	return slices.ContainsFunc(s.each(configSide, target), func(written value) bool {
-		return written.configured() == yes && written.empty() == yes && (target.inSet || written.address == zero.address)
-	})
 }

@@ -63,7 +63,7 @@ func (r Rule) Recreate(key string) schema.CustomizeDiffFunc {
 			if target.top.Computed && !s.nested {
 				return true, portable.Recreate(s.d, key)
 			}
-			blamed := value{schema: &schema.Schema{Type: schema.TypeString}, address: "id"}
+			blamed := value{schema: idSchema(), address: "id"}
 			if found := s.one(plannedSide, target); !target.many && !target.inSet && found.presence != absent && !strings.Contains(found.address, wildcard) {
 				blamed = found
 			}

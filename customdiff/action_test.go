@@ -139,6 +139,9 @@ func TestKeep(t *testing.T) {
 		row{"unknown", prior, with(prior, "policy", unknown), "replace (policy)", nil},
 		row{"create", nil, prior, "create", V{"policy": `{"a":1}`, "unread": unknown}},
 	)
+	check(t, resource(f, customdiff.When().Keep("step.*.wait")),
+		row{"not the rest of an unknown list", prior, with(prior, "step", unknown), "update", V{"step": unknown}},
+	)
 	check(t, resource(fields{"name": text(), "arn": computed(schema.TypeString)}, customdiff.When().Computed("arn"), customdiff.When().Keep("arn")),
 		row{"an earlier rule's unknown", V{"arn": "x"}, V{"name": "a"}, "update", V{"arn": "x"}},
 	)

@@ -21,7 +21,7 @@ import (
 )
 
 // encoded builds the request that Terraform would send, for a resource with no Computed attribute.
-func encoded(b *testing.B, r *schema.Resource, prior, config V) *tfprotov5.PlanResourceChangeRequest {
+func encoded(b testing.TB, r *schema.Resource, prior, config V) *tfprotov5.PlanResourceChangeRequest {
 	b.Helper()
 	stateType := r.CoreConfigSchema().ImpliedType()
 	encode := func(values V) *tfprotov5.DynamicValue {

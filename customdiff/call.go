@@ -13,6 +13,7 @@ import (
 type call struct {
 	ledger *ledger
 	guards []*node
+	kinds  map[string]int
 
 	late  []func() error
 	fired []string
@@ -53,14 +54,14 @@ func (c *call) warn(path cty.Path, summary, detail string) {
 
 // serve wraps a resource's rules, to run the late ones last and to keep the error that the SDK will flatten to text.
 func serve(rules *node) *node {
-	return &node{served: true, guards: rules.guards, apply: func(p *plan) error {
+	return &node{served: true, guards: rules.guards, kinds: rules.kinds, apply: func(p *plan) error {
 		err := rules.apply(p)
 		c := callFrom(p.ctx)
 		if c == nil {
 			return err
 		}
-		for i := 0; i < len(c.late); i++ { // One may add another.
-			if lateErr := c.late[i](); lateErr != nil {
+		for _, work := range c.late {
+			if lateErr := work(); lateErr != nil {
 				err = errors.Join(err, lateErr)
 			}
 		}

@@ -1,7 +1,9 @@
 package customdiff
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -22,7 +24,7 @@ func (r Relationship) rule(verb string, restore bool) schema.CustomizeDiffFunc {
 			return nil, errNoServer
 		}
 		routes, err := root.resolveIdentity(r.keys, true)
-		if err != nil {
+		if err = cmp.Or(err, r.checkKind(root.call.kinds)); err != nil {
 			return nil, err
 		}
 		l := link{r, routes[:len(routes)-1], routes[len(routes)-1], restore}
@@ -40,6 +42,17 @@ func (r Relationship) rule(verb string, restore bool) schema.CustomizeDiffFunc {
 			})
 		}, err
 	}).run
+}
+
+// checkKind catches a relationship that could never match, in a provider whose parents are in sight.
+func (r Relationship) checkKind(kinds map[string]int) error {
+	switch length, ok := kinds[r.kind]; {
+	case !ok && len(kinds) > 0:
+		return fmt.Errorf("no resource lists Parent(%q, …) in this package's All or Sequence; the kinds are %q", r.kind, slices.Sorted(maps.Keys(kinds)))
+	case ok && length != len(r.keys):
+		return fmt.Errorf("a %s has an identity of %d keys, not %d; give one for each", r.kind, length, len(r.keys))
+	}
+	return nil
 }
 
 // references returns the references that are set. Each names a parent through parent.

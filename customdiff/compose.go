@@ -2,6 +2,7 @@ package customdiff
 
 import (
 	"errors"
+	"maps"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -37,10 +38,11 @@ func Sequence(funcs ...schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
 }
 
 func group(funcs []schema.CustomizeDiffFunc, apply func(*plan, []*node) error) schema.CustomizeDiffFunc {
-	whole, members := &node{}, make([]*node, len(funcs))
+	whole, members := &node{kinds: map[string]int{}}, make([]*node, len(funcs))
 	for i, f := range funcs {
 		members[i] = nodeOf(f)
 		whole.guards = append(whole.guards, members[i].guards...)
+		maps.Copy(whole.kinds, members[i].kinds)
 	}
 	whole.apply = func(p *plan) error { return apply(p, members) }
 	whole.check = func(p *plan) (err error) {

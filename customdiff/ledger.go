@@ -38,7 +38,8 @@ func (l *ledger) recordReplacement(st stamp, applied bool) {
 		entry := replacement{id: st.ID, cascades: st.Cascades || st.SkipDelete, applied: applied}
 		l.replaced[parent.key()] = entry
 		delete(l.renamed, parent.key())
-		parent.Identity = parent.Identity[:max(len(parent.Identity)-1, 0)]
+		// A child of all of them outlives any one.
+		parent.Identity, entry.cascades = parent.Identity[:max(len(parent.Identity)-1, 0)], false
 		l.replaced[parent.key()] = entry
 	}
 }

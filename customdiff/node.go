@@ -19,6 +19,8 @@ type node struct {
 	check func(*plan) error
 	// guards are the PreventDestroy rules at or under this node.
 	guards []*node
+	// kinds are the Parent rules at or under this node, each with the length of its identity.
+	kinds map[string]int
 	// served marks the node that NewServer puts around a resource's rules.
 	served bool
 }

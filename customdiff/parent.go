@@ -15,7 +15,7 @@ import (
 // Children learn that it is being replaced, for whatever reason, or renamed: updated in place to another identity.
 // A tainted parent is the exception, since Terraform plans it as a plain create.
 func Parent(kind string, identity ...string) schema.CustomizeDiffFunc {
-	return When().then(action{name: describeCall("Parent", append([]string{kind}, identity...)...), served: true, bind: func(s *scope) (effect, error) {
+	declared := When().then(action{name: describeCall("Parent", append([]string{kind}, identity...)...), served: true, bind: func(s *scope) (effect, error) {
 		routes, err := s.resolveIdentity(identity, false)
 		return func(s *scope, _ truth) (bool, error) {
 			s.call.stamp.ID = s.state.ID
@@ -26,13 +26,17 @@ func Parent(kind string, identity ...string) schema.CustomizeDiffFunc {
 			})
 			return false, nil
 		}, err
-	}}).run
+	}})
+	declared.kinds = map[string]int{kind: len(identity)}
+	return declared.run
 }
 
 func (s *scope) declare(kind string, routes []route) {
 	planned := s.names(plannedSide, routes)
 	if s.creating() {
-		s.call.successor = planned
+		if s.call.successor == nil {
+			s.call.successor = planned
+		}
 		return
 	}
 	prior := s.names(priorSide, routes)
@@ -76,7 +80,8 @@ func (r Rule) Cascade() schema.CustomizeDiffFunc {
 }
 
 // Successor tells the Delete of a [Parent] whether it is half of a replacement, and the identity that was planned for the
-// new object, with "" for each part that was unknown. With create_before_destroy, replaced is false.
+// new object, with "" for each part that was unknown. With create_before_destroy, replaced is false. For a resource that
+// is several kinds of parent, the identity is the first one's.
 func Successor(ctx context.Context) (identity []string, replaced bool) {
 	st := stampFrom(ctx)
 	return st.Successor, st.Replacing

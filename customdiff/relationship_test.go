@@ -109,3 +109,17 @@ func TestRelationships(t *testing.T) {
 		expect(t, c.row, planIn(t, planner, c.child, plantest.Case{Prior: c.prior, Config: c.config}))
 	}
 }
+
+func TestARelationshipThatCannotMatchIsAnError(t *testing.T) {
+	for want, r := range map[string]customdiff.Relationship{
+		`the kinds are ["folder"]`:     customdiff.ChildOf("foldr", "name", "engine"),
+		"an identity of 2 keys, not 1": customdiff.ChildOf("folder", "name"),
+	} {
+		planner := plantest.New(&schema.Provider{ResourcesMap: map[string]*schema.Resource{
+			"folder": resource(wide(), customdiff.Parent("folder", "name", "engine")), "link": resource(wide(), r.Replace()),
+		}})
+		if got := planIn(t, planner, "link", plantest.Case{Config: V{}}); !strings.Contains(got.String(), want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -19,7 +19,7 @@ type scope struct {
 
 func (s *scope) resolve(key string) (route, error) {
 	if key == "id" && !s.nested && s.fields[key] == nil {
-		return resolve(map[string]*schema.Schema{key: {Type: schema.TypeString}}, key)
+		return resolve(map[string]*schema.Schema{key: idSchema()}, key)
 	}
 	r, err := resolve(s.fields, key)
 	r.inSet = r.inSet || s.inSet

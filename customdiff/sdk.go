@@ -64,11 +64,12 @@ func ValidateValue(key string, f ValueValidationFunc) schema.CustomizeDiffFunc {
 
 // checking returns conditional, made to report misuse in inner even on plans that never reach it.
 func checking(inner, conditional schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
-	check := nodeOf(inner).check
+	rules := nodeOf(inner)
+	check := rules.check
 	if check == nil {
 		return conditional
 	}
-	return (&node{check: check, apply: func(p *plan) error {
+	return (&node{check: check, kinds: rules.kinds, apply: func(p *plan) error {
 		if err := check(p); err != nil {
 			return err
 		}

@@ -28,7 +28,7 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 		return &tfprotov5.PlanResourceChangeResponse{Diagnostics: earlier.refuse("replace")}, nil
 	}
 
-	c := &call{ledger: s.ledger.Load(), guards: r.guards}
+	c := &call{ledger: s.ledger.Load(), guards: r.guards, kinds: s.kinds}
 	resp, err := s.GRPCProviderServer.PlanResourceChange(context.WithValue(ctx, callKey{}, c), &inner)
 	if err != nil {
 		return resp, err
@@ -38,7 +38,7 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 		resp.Diagnostics = diagnostics("", c.err)
 	case resp.PlannedState == nil: // The SDK has failed.
 	case creating:
-		earlier.Replacing, earlier.Successor = true, c.successor
+		earlier.Replacing, earlier.Successor, earlier.Restoring, earlier.Blanked = true, c.successor, nil, nil
 		c.ledger.recordReplacement(earlier, false)
 		resp.PlannedPrivate, err = earlier.onto(resp.PlannedPrivate)
 	default:

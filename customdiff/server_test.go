@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-log/tflogtest"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -90,5 +92,52 @@ func TestDestroyPlansAreAskedForOnlyIfNeeded(t *testing.T) {
 		if resp, err := server.GetMetadata(t.Context(), &tfprotov5.GetMetadataRequest{}); err != nil || resp.ServerCapabilities.PlanDestroy != want {
 			t.Errorf("PlanDestroy is not %t: %v", want, err)
 		}
+	}
+}
+
+func TestAProtectedDeleteIsRefusedAtApplyToo(t *testing.T) {
+	r := resource(fields{"protected": flag()}, customdiff.When(customdiff.Prior("protected").Is(true)).PreventDestroy("No."))
+	deleted := false
+	r.DeleteContext = func(context.Context, *schema.ResourceData, any) diag.Diagnostics { deleted = true; return nil }
+	server, null := customdiff.NewServer(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"r": r}}), &tfprotov5.DynamicValue{MsgPack: []byte{0xc0}}
+	for _, protected := range []bool{true, false} {
+		resp, err := server.ApplyResourceChange(t.Context(), &tfprotov5.ApplyResourceChangeRequest{
+			TypeName: "r", PriorState: encoded(t, r, V{"protected": protected}, V{}).PriorState, PlannedState: null, Config: null,
+		})
+		if err != nil || deleted == protected || (len(resp.Diagnostics) > 0) != protected {
+			t.Errorf("protected %t: deleted %t, %v, %v", protected, deleted, resp.Diagnostics, err)
+		}
+	}
+}
+
+func TestConfiguringForgetsReplacements(t *testing.T) {
+	parent, child := resource(fields{"name": text()}, customdiff.Parent("p", "name")), resource(fields{"name": text()}, customdiff.ChildOf("p", "name").Replace())
+	server := customdiff.NewServer(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"parent": parent, "child": child}})
+	plan := func(typeName string, earlier *tfprotov5.PlanResourceChangeResponse) *tfprotov5.PlanResourceChangeResponse {
+		req := encoded(t, parent, V{"name": "a"}, V{"name": "a"})
+		if req.TypeName = typeName; earlier != nil {
+			req.PriorState, req.PriorPrivate = &tfprotov5.DynamicValue{MsgPack: []byte{0xc0}}, earlier.PlannedPrivate
+		}
+		resp, err := server.PlanResourceChange(t.Context(), req)
+		if err != nil {
+			t.Error(err)
+		}
+		return resp
+	}
+	var plans sync.WaitGroup
+	for range 4 {
+		plans.Go(func() {
+			plan("parent", plan("parent", nil))
+			if len(plan("child", nil).RequiresReplace) == 0 {
+				t.Error("the child is not replaced")
+			}
+		})
+	}
+	plans.Wait()
+	if _, err := server.ConfigureProvider(t.Context(), &tfprotov5.ConfigureProviderRequest{Config: &tfprotov5.DynamicValue{MsgPack: []byte{0x80}}}); err != nil {
+		t.Fatal(err)
+	}
+	if len(plan("child", nil).RequiresReplace) > 0 {
+		t.Error("the child is still replaced")
 	}
 }

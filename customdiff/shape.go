@@ -11,6 +11,9 @@ func isPrimitive(s *schema.Schema) bool {
 	return s.Type == schema.TypeString || s.Type == schema.TypeBool || s.Type == schema.TypeInt || s.Type == schema.TypeFloat
 }
 
+// idSchema describes the ID, which a resource's schema leaves out.
+func idSchema() *schema.Schema { return &schema.Schema{Type: schema.TypeString} }
+
 func isArgument(s *schema.Schema) bool { return s.Optional || s.Required }
 
 // holdsBlocks reports whether s is a list or set of blocks.

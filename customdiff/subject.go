@@ -40,7 +40,7 @@ func (s Subject) Is(values ...any) Condition {
 			return nil, err
 		}
 		if len(values) == 0 {
-			return nil, errors.New("Is has no value; give it at least one") //nolint:staticcheck // It starts with a method's name.
+			return nil, errors.New("its Is has no value; give it at least one")
 		}
 		constants := make([]value, len(values))
 		for i, constant := range values {
