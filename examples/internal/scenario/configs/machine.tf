@@ -1,0 +1,3 @@
+resource "example_machine" "web" {
+  name = "web"
+}
