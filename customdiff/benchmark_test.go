@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	ctyjson "github.com/hashicorp/go-cty/cty/json"
 	"github.com/hashicorp/go-cty/cty/msgpack"
@@ -40,19 +41,29 @@ func encoded(b testing.TB, r *schema.Resource, prior, config V) *tfprotov5.PlanR
 
 func plain(p *schema.Provider) tfprotov5.ProviderServer { return p.GRPCProvider() }
 
-func benchmarkPlan(b *testing.B, serve func(*schema.Provider) tfprotov5.ProviderServer, r *schema.Resource, prior, config V) {
+// planner returns a function that plans once, and says how long that took.
+func planner(b *testing.B, serve func(*schema.Provider) tfprotov5.ProviderServer, r *schema.Resource, prior, config V) func() time.Duration {
 	b.Helper()
 	server, req := serve(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"r": r}}), encoded(b, r, prior, config)
-	b.ReportAllocs()
-	for b.Loop() {
+	return func() time.Duration {
+		start := time.Now()
 		if resp, err := server.PlanResourceChange(b.Context(), req); err != nil || len(resp.Diagnostics)+len(resp.RequiresReplace) > 0 {
 			b.Fatal(err, resp.Diagnostics, resp.RequiresReplace)
 		}
+		return time.Since(start)
+	}
+}
+
+func benchmarkPlan(b *testing.B, serve func(*schema.Provider) tfprotov5.ProviderServer, r *schema.Resource, prior, config V) {
+	b.Helper()
+	plan := planner(b, serve, r, prior, config)
+	for b.Loop() {
+		plan()
 	}
 }
 
 // BenchmarkTenRules plans a resource of 30 attributes with one empty CustomizeDiff under the SDK's server, and with ten
-// rules under NewServer.
+// rules under NewServer. The two take turns, so that noise falls on both alike.
 func BenchmarkTenRules(b *testing.B) {
 	f, prior := fields{"members": texts(schema.TypeSet), "tags": texts(schema.TypeMap)}, V{"members": L{"a", "b"}, "tags": V{"k": "v"}}
 	for i := range 14 {
@@ -78,8 +89,16 @@ func BenchmarkTenRules(b *testing.B) {
 		name   string
 		config V
 	}{{"no change", prior}, {"update", with(prior, "n0", 6)}} {
-		b.Run(c.name+"/empty", func(b *testing.B) { benchmarkPlan(b, plain, empty, prior, c.config) })
-		b.Run(c.name+"/ten", func(b *testing.B) { benchmarkPlan(b, customdiff.NewServer, ten, prior, c.config) })
+		b.Run(c.name, func(b *testing.B) {
+			planEmpty, planTen := planner(b, plain, empty, prior, c.config), planner(b, customdiff.NewServer, ten, prior, c.config)
+			var without, withRules time.Duration
+			for b.Loop() {
+				without, withRules = without+planEmpty(), withRules+planTen()
+			}
+			b.ReportMetric(float64(without)/float64(b.N), "empty-ns")
+			b.ReportMetric(float64(withRules)/float64(b.N), "ten-ns")
+			b.ReportMetric(100*float64(withRules-without)/float64(without), "%added")
+		})
 	}
 }
 
