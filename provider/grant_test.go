@@ -19,7 +19,7 @@ func pickerHas(privileges ...string) string {
 }
 
 func TestAllFollowsTheServersVersion(t *testing.T) {
-	e := loaded(t, "grant-all-pg17")
+	e := loaded(t, "grant-all-pg17", acctest.Superuser())
 	e.Converge()
 	reimport(t, e, map[string]string{"postgresql_grant.t": "picker.postgres.table.public", "postgresql_default_privileges.t": "picker.postgres.postgres.table"})
 	edit(t, e, `"ALL"`, `"maintain"`)

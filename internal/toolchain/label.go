@@ -18,11 +18,16 @@ func LabelProvider(ctx context.Context, postgres Postgres) ([]byte, error) {
 	}
 	var module []byte
 	_, err = locked(ctx, "anylabel.so", func(path string) error {
-		headers, err := output(exec.CommandContext(ctx, postgres.Program("pg_config"), "--includedir-server"))
+		headers, err := serverHeaders(ctx, postgres)
 		if err != nil {
 			return err
 		}
-		args := []string{"-shared", "-fPIC", "-I" + headers, "-o", path, filepath.Join(root, "provider/testdata/estates/seclabel/anylabel.c")}
+		// conda-forge's headers ask for xlocale.h, which glibc has since merged into locale.h.
+		spare := filepath.Dir(path)
+		if err := os.WriteFile(filepath.Join(spare, "xlocale.h"), nil, 0o600); err != nil {
+			return err
+		}
+		args := []string{"-shared", "-fPIC", "-I" + headers, "-idirafter", spare, "-o", path, filepath.Join(root, "provider/testdata/estates/seclabel/anylabel.c")}
 		if runtime.GOOS == "darwin" {
 			args = append(args, "-undefined", "dynamic_lookup")
 		}
@@ -36,4 +41,15 @@ func LabelProvider(ctx context.Context, postgres Postgres) ([]byte, error) {
 		return nil, fmt.Errorf("compiling the label provider (Debian has the headers in postgresql-server-dev-%d): %w", postgres.Major, err)
 	}
 	return module, nil
+}
+
+// serverHeaders returns the folder of the server's own headers or, since Debian packages those apart, of conda-forge's
+// for the same major version.
+func serverHeaders(ctx context.Context, postgres Postgres) (string, error) {
+	own, err := output(exec.CommandContext(ctx, postgres.Program("pg_config"), "--includedir-server"))
+	if err != nil || exists(filepath.Join(own, "postgres.h")) {
+		return own, err
+	}
+	prefix, err := fromConda(ctx, fmt.Sprint("postgresql=", postgres.Major))
+	return filepath.Join(prefix, "include", "server"), err
 }
