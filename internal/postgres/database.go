@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Default, in any case, asks for the server's own choice of a database's template, encoding, locale or tablespace.
+// Default is the word, in any case, for the server's own choice of a database's template, encoding, locale or tablespace.
 const Default = "DEFAULT"
 
 // invalidLimit is the connection limit by which the server marks a database whose drop was interrupted.

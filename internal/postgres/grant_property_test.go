@@ -154,7 +154,7 @@ func randomGrant(random *rand.Rand, kind ObjectType, objects []probe, all Privil
 		}
 	}
 	if kind == OnColumn {
-		g.Objects, g.Columns = []string{"guarded"}, append(g.Objects, "id")
+		g.Objects, g.Columns = []string{"guarded"}, slices.Concat(g.Objects, []string{"id"})
 	}
 	return g
 }
