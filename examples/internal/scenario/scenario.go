@@ -122,5 +122,6 @@ func (r *Run) setVariables(vars []string) error {
 
 // Shows reports whether Terraform's output has the text, however it is aligned and wrapped.
 func Shows(output, text string) bool {
+	output = strings.ReplaceAll(output, "# forces replacement ->", "->") // Terraform 1.5 and OpenTofu say it twice.
 	return strings.Contains(strings.Join(strings.Fields(output), " "), text)
 }
