@@ -112,12 +112,7 @@ func plannedDatabase(v values) postgres.Database {
 
 func createDatabase(ctx context.Context, o *object) error {
 	o.set(attributes{"template": cmp.Or(o.text("template"), "template0")})
-	want := plannedDatabase(o.values)
-	if err := o.client.CreateDatabase(ctx, want); err != nil || want.Comment == "" {
-		return err
-	}
-	o.created, want.Tablespace = true, ""
-	return o.client.UpdateDatabase(ctx, want.Name, want, false)
+	return o.client.CreateDatabase(ctx, plannedDatabase(o.values))
 }
 
 func readDatabase(ctx context.Context, o *object) error {

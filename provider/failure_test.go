@@ -114,6 +114,19 @@ func TestInterruptedApplyConvergesNextTime(t *testing.T) {
 	}
 }
 
+// The server finishes the copy after the provider has gone.
+func TestProviderKilledWhileCreatingADatabase(t *testing.T) {
+	e := loaded(t, "pool-of-one-hangs")
+	apply, release := blockApply(t, e, "COMMENT ON DATABASE template0 IS NULL")
+	apply.KillProvider()
+	apply.Wait()
+	release()
+	const made = "SELECT string_agg(left(datname, 18), ' ') FROM pg_database WHERE oid > 16383"
+	e.Expect(pg, made, "terraform_creating")
+	e.Converge()
+	e.Expect(pg, made, "orchard")
+}
+
 // The children's state still names the old database, so they count as gone, and are found again under the new name.
 func TestApplyThatStopsAfterARenameConverges(t *testing.T) {
 	e := acctest.New(t)

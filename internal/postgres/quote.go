@@ -1,7 +1,9 @@
 package postgres
 
 import (
+	"crypto/sha256"
 	"encoding/csv"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -25,6 +27,12 @@ func Truncate(name string) string {
 		end--
 	}
 	return name[:end]
+}
+
+// interimName is what an object is called between two steps. It follows from the real name, so that a later run finds it.
+func interimName(step, name string) string {
+	sum := sha256.Sum256([]byte(Truncate(name)))
+	return fmt.Sprintf("terraform_%s_%x", step, sum[:8])
 }
 
 // identifier quotes a name, or the parts of a qualified one. Quoted, "public" still means PUBLIC as a grantee.

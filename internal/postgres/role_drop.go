@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -50,10 +49,7 @@ func (c *Client) InheritRetired(ctx context.Context, name string) error {
 	return nil
 }
 
-func retiredName(successor string) string {
-	sum := sha256.Sum256([]byte(Truncate(successor)))
-	return fmt.Sprintf("terraform_retired_%x", sum[:8])
-}
+func retiredName(successor string) string { return interimName("retired", successor) }
 
 // bequeath gives heir what a role owns and revokes its privileges, database by database, and drops it unless keep is set.
 func (c *Client) bequeath(ctx context.Context, name, heir string, keep bool) error {
