@@ -84,7 +84,8 @@ func (r Relationship) DeletedIfParentCascades() Relationship {
 	return r
 }
 
-// Replace replaces the child in the plan that replaces its parent. The plan blames the reference, and a warning says why.
+// Replace replaces the child in the plan that replaces its parent, and a warning says why. The JSON plan blames the
+// reference; the printed one hides it, since its value does not change.
 func (r Relationship) Replace() schema.CustomizeDiffFunc { return r.rule("Replace", false) }
 
 // Restore updates the child in place in the plan that replaces its parent. The plan shows the reference as

@@ -36,7 +36,7 @@ func (r servedResource) explain(ctx context.Context, c *call, req *tfprotov5.Pla
 	}
 	if paths := differences(prior, planned, nil, nil); len(paths) > 0 {
 		tflog.Debug(ctx, "Plan is not empty", map[string]any{
-			"id": fromRaw(prior.GetAttr("id"), idSchema(), "id").text, "paths": paths, "replace": len(resp.RequiresReplace) > 0, "rules": c.fired,
+			"id": fromRaw(prior.GetAttr("id"), idSchema(), "id").text, "paths": paths, "replace": len(resp.RequiresReplace) > 0, "rules": append([]string{}, c.fired...),
 		})
 	}
 	return nil
