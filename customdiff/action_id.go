@@ -6,8 +6,9 @@ import (
 )
 
 // SetID plans the ID that Update will give the resource, for an ID that contains a name. Without it, whatever refers to
-// the ID goes stale, or fails with "inconsistent final plan". The ID is unknown while the condition or the source is.
-// It does nothing on create, on replacement, or on a plan that is otherwise empty. It needs [NewServer].
+// the ID goes stale, or fails with "inconsistent final plan". The ID is unknown while the condition or the source is,
+// unless the source gives the present one. It does nothing on create, on replacement, or on a plan
+// that is otherwise empty. It needs [NewServer].
 func (r Rule) SetID(id Source[string]) schema.CustomizeDiffFunc {
 	return r.then(action{name: "SetID()", served: true, late: true, whole: true, bind: func(s *scope) (effect, error) {
 		get, err := id.bind(s)
@@ -15,15 +16,13 @@ func (r Rule) SetID(id Source[string]) schema.CustomizeDiffFunc {
 			if s.creating() || len(s.diff.Attributes)+len(s.updated)+len(s.call.restored) == 0 || s.replacing() {
 				return false, nil
 			}
+			text, isKnown, err := get(s)
+			if err != nil || isKnown && text == s.state.ID {
+				return false, err
+			}
 			planned := cty.UnknownVal(cty.String)
-			if condition == yes {
-				text, isKnown, err := get(s)
-				if err != nil || isKnown && text == s.state.ID {
-					return false, err
-				}
-				if isKnown && text != "" {
-					planned = cty.StringVal(text)
-				}
+			if condition == yes && isKnown && text != "" {
+				planned = cty.StringVal(text)
 			}
 			s.call.id = &planned
 			return true, nil

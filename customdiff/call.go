@@ -15,9 +15,10 @@ type call struct {
 	guards []*node
 	kinds  map[string]int
 
-	late  []func() error
-	fired []string
-	err   error
+	// late runs after the other rules, and last after that.
+	late, last []func() error
+	fired      []string
+	err        error
 
 	warnings  []*tfprotov5.Diagnostic
 	stamp     stamp
@@ -60,7 +61,7 @@ func serve(rules *node) *node {
 		if c == nil {
 			return err
 		}
-		for _, work := range c.late {
+		for _, work := range slices.Concat(c.late, c.last) {
 			if lateErr := work(); lateErr != nil {
 				err = errors.Join(err, lateErr)
 			}

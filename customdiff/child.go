@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
-// A Relationship ties a resource to a [Parent]. [ChildOf] starts one, and [Relationship.Replace] or
-// [Relationship.Restore] completes it into a [schema.CustomizeDiffFunc]. It needs [NewServer].
+// A Relationship ties a resource to a [Parent]. [ChildOf] starts one, and [Relationship.Replace],
+// [Relationship.Restore] or [Relationship.Outlive] completes it into a [schema.CustomizeDiffFunc]. It needs [NewServer].
 //
 // Leave ForceNew off the reference in the schema. A change to it that follows the parent's rename, in the same plan, is
 // an update. Any other change, or an unknown one, is a replacement, unless the relationship is [Relationship.Movable].
@@ -22,7 +22,7 @@ type Relationship struct {
 	name     func(string) string
 	deletion deletion
 
-	allIfEmpty, movable, rejectUnknown bool
+	allIfEmpty, movable, rejectUnknown, outlives bool
 }
 
 // deletion says whether the parent's Delete removes the child.
@@ -87,6 +87,13 @@ func (r Relationship) DeletedIfParentCascades() Relationship {
 // Replace replaces the child in the plan that replaces its parent, and a warning says why. The JSON plan blames the
 // reference; the printed one hides it, since its value does not change.
 func (r Relationship) Replace() schema.CustomizeDiffFunc { return r.rule("Replace", false) }
+
+// Outlive is for a child that its parent's replacement does not affect, such as a copy made from a template. It follows
+// a rename in place, and any other change to the reference replaces it.
+func (r Relationship) Outlive() schema.CustomizeDiffFunc {
+	r.outlives = true
+	return r.rule("Outlive", false)
+}
 
 // Restore updates the child in place in the plan that replaces its parent. The plan shows the reference as
 // "(known after apply)", and a warning says why. Update then runs with the configured reference, for which HasChange is

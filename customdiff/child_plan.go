@@ -75,7 +75,7 @@ func (l link) parent(s *scope, from side, reference string) object {
 
 // followReplacement goes by the prior reference, so it does not matter if the planned one is unknown or has a new name.
 func (l link) followReplacement(s *scope) (acted bool) {
-	if !s.call.ledger.hasReplacements() {
+	if l.outlives || !s.call.ledger.hasReplacements() {
 		return false
 	}
 	var parents []object

@@ -19,7 +19,7 @@ func Parent(kind string, identity ...string) schema.CustomizeDiffFunc {
 		routes, err := s.resolveIdentity(identity, false)
 		return func(s *scope, _ truth) (bool, error) {
 			s.call.stamp.ID = s.state.ID
-			s.call.late = append(s.call.late, func() error {
+			s.call.last = append(s.call.last, func() error {
 				s.invalidate()
 				s.declare(kind, routes)
 				return nil
@@ -40,6 +40,9 @@ func (s *scope) declare(kind string, routes []route) {
 		return
 	}
 	prior := s.names(priorSide, routes)
+	if i := slices.IndexFunc(routes, func(r route) bool { return r.key == "id" }); i >= 0 && s.call.id != nil {
+		planned[i] = fromRaw(*s.call.id, idSchema(), "id").text
+	}
 	s.call.stamp.Parents = append(s.call.stamp.Parents, object{kind, prior})
 	if !slices.Equal(prior, planned) && !s.replacing() {
 		s.call.ledger.recordRename(object{kind, prior}, planned)

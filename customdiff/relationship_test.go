@@ -1,6 +1,7 @@
 package customdiff_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -120,6 +121,34 @@ func TestARelationshipThatCannotMatchIsAnError(t *testing.T) {
 		}})
 		if got := planIn(t, planner, "link", plantest.Case{Config: V{}}); !strings.Contains(got.String(), want) {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestRenameOfAParentThatIsKnownByItsID(t *testing.T) {
+	name := customdiff.From(func(_ context.Context, v *customdiff.Values, _ any) (string, error) {
+		return customdiff.Get[string](v, customdiff.Planned("name")), nil
+	})
+	p := plantest.New(&schema.Provider{ResourcesMap: map[string]*schema.Resource{
+		"test_net":  resource(fields{"name": text(), "note": text()}, customdiff.Parent("net", "id"), customdiff.When(customdiff.Changed()).SetID(name)),
+		"test_host": resource(fields{"net": text()}, customdiff.ChildOf("net", "net").Replace()),
+		"test_copy": resource(fields{"net": text()}, customdiff.ChildOf("net", "net").Outlive()),
+	}})
+	for _, step := range []struct {
+		kind          string
+		prior, config V
+		action        plantest.Action
+		id            string
+	}{
+		{"test_net", V{"id": "a", "name": "a"}, V{"name": "b"}, plantest.Update, "b"},
+		{"test_host", V{"id": "h", "net": "a"}, V{"net": "b"}, plantest.Update, "h"},
+		{"test_copy", V{"id": "c", "net": "a"}, V{"net": "b"}, plantest.Update, "c"},
+		// An unknown value that the ID does not hold must not make whatever refers to the ID unknown.
+		{"test_net", V{"id": "z", "name": "z"}, V{"name": "z", "note": unknown}, plantest.Update, "z"},
+	} {
+		got, err := p.Plan(t.Context(), step.kind, plantest.Case{Prior: step.prior, Config: step.config})
+		if err != nil || got.Action != step.action || got.Planned["id"] != step.id {
+			t.Errorf("%+v gave %v %v, %v", step, got, got.Planned, err)
 		}
 	}
 }

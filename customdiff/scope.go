@@ -47,7 +47,7 @@ func (s *scope) resolveOrArguments(keys []string) ([]route, error) {
 	}
 	var routes []route
 	for name, field := range s.fields {
-		if isArgument(field) {
+		if isArgument(field) && !field.WriteOnly { // The state never has one, so it would always seem to change.
 			routes = append(routes, route{key: name, steps: []string{name}, top: field, leaf: field})
 		}
 	}

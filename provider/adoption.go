@@ -40,13 +40,16 @@ type gate struct {
 	adopted bool
 }
 
-func (a *adoptions) gate(r *resource, id string) *gate {
+func (a *adoptions) gate(r *resource, v values) *gate {
+	key := adoptionKey{r, r.id(v)}
+	if r.identity != nil {
+		key.id = fmt.Sprintf("%q", eachAs(r.identity, v.text))
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.gates == nil {
 		a.gates = map[adoptionKey]*gate{}
 	}
-	key := adoptionKey{r, id}
 	if a.gates[key] == nil {
 		a.gates[key] = &gate{}
 	}

@@ -19,6 +19,9 @@ const (
 	// pg is the provider's database.
 	pg = "postgres"
 
+	createBeforeDestroy = "; lifecycle { create_before_destroy = true }"
+	temporaryRoles      = "SELECT count(*) FROM pg_roles WHERE rolname ~ '^terraform'"
+
 	mainDatabase = "postgresql_database.main"
 	barnSchema   = "postgresql_schema.barn"
 	pickerRole   = "postgresql_role.picker"
@@ -90,4 +93,25 @@ func expectNowhere(t *testing.T, secret string, texts map[string]string) {
 			t.Errorf("%s holds the secret: %s", place, text[max(0, i-200):i+len(secret)])
 		}
 	}
+}
+
+// hcl spells resources that are each given as `type.name argument = value; ...`, where @ stands for postgresql_.
+func hcl(resources ...string) string {
+	var config strings.Builder
+	for _, resource := range resources {
+		address, body, _ := strings.Cut(strings.ReplaceAll(resource, "@", "postgresql_"), " ")
+		kind, name, _ := strings.Cut(address, ".")
+		fmt.Fprintf(&config, "resource %q %q {\n%s\n}\n", kind, name, strings.ReplaceAll(body, "; ", "\n"))
+	}
+	return config.String()
+}
+
+// configured starts a test by applying such resources.
+func configured(t *testing.T, setup string, resources ...string) *acctest.Env {
+	t.Helper()
+	e := acctest.New(t, acctest.Superuser())
+	e.SQL(pg, setup)
+	e.Config(hcl(resources...))
+	e.Apply()
+	return e
 }

@@ -81,5 +81,10 @@ resource "postgresql_database" "app" { name = "app" }`)
 
 	// The default host has this very database, but must not be asked in the unknown one's place.
 	e.Setenv("PGHOST", pgserver.Host)
-	e.Run("plan", "-replace=terraform_data.server").ExpectError("host will not be known until apply")
+	proxy.Reset()
+	e.Plan("-replace=terraform_data.server").Expect(acctest.Changes{"terraform_data.server": acctest.Replace}).
+		ExpectWarning("last known state", "host will not be known until apply")
+	if logins := proxy.Counts().Logins; logins != 0 {
+		t.Errorf("the plan logged in %d times", logins)
+	}
 }

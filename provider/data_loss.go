@@ -39,6 +39,18 @@ func lostTables(databaseKey, schemaKey string) customdiff.Source[string] {
 	})
 }
 
+// warnOfCascade names what a replacement with drop_cascade takes along, which no line of the plan shows.
+func warnOfCascade(dependents func(context.Context, *postgres.Client, values) ([]string, error)) schema.CustomizeDiffFunc {
+	return customdiff.When(customdiff.Prior("drop_cascade").Is(true), customdiff.Replacing()).WarnWith("drop_cascade will drop other objects too",
+		customdiff.From(func(ctx context.Context, plan *customdiff.Values, s *session) (string, error) {
+			found, _ := dependents(ctx, s.client, values{func(key string) any { return customdiff.Get[any](plan, customdiff.Prior(key)) }})
+			if len(found) == 0 {
+				return "", nil
+			}
+			return "The replacement drops " + someOf(found) + ".", nil
+		}))
+}
+
 // someOf lists the first few of what may be thousands.
 func someOf(items []string) string {
 	const shown = 10

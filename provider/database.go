@@ -3,7 +3,6 @@ package provider
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -41,8 +40,8 @@ func databaseResource() *resource {
 				Type: schema.TypeBool, Optional: true, Computed: true,
 				Description: "Whether any role that may create databases can copy it.",
 			},
-			"alter_object_ownership": flag(false, "Whether a new owner also gets what the old one owns inside this database."),
-			"deletion_protection":    flag(false, "Whether to refuse any plan that would destroy or replace it. Turn it off in an apply of its own first."),
+			"alter_object_ownership": flag(false, "Whether a new owner also gets what the old one owns inside this database. Remove the old role in a later apply, or the admin gets them."),
+			"deletion_protection":    flag(false, "Whether to refuse any plan that would destroy or replace it while it is valid. Turn it off in an apply of its own first."),
 			"comment":                commentAttribute(),
 			"status":                 computedText("`valid`, or `invalid` after an interrupted drop."),
 			"oid":                    {Type: schema.TypeInt, Computed: true, Description: "The server's identifier for it, which changes if it is recreated."},
@@ -60,10 +59,12 @@ func databaseRules() rules {
 	return rules{
 		customdiff.Parent(databaseKind, "name"),
 		ownedBy("owner"),
+		customdiff.ChildOf(databaseKind, "template").Outlive(),
 		customdiff.When(customdiff.Prior("status").Is(statusInvalid)).Recreate("status"),
 		customdiff.When(customdiff.Prior("status").Is(statusInvalid)).Warn("Database is invalid",
 			"A drop of it was interrupted. PostgreSQL has begun to remove its files, so its data is lost and it can only be dropped."),
-		customdiff.When(customdiff.Prior("deletion_protection").Is(true)).PreventDestroy(protectedDatabase),
+		customdiff.When(customdiff.Prior("deletion_protection").Is(true), customdiff.Not(customdiff.Prior("status").Is(statusInvalid))).
+			PreventDestroy("deletion_protection is on. To destroy or replace the database, set it to false and apply that first."),
 		neverReplacedOverUnknown("template", "encoding", "lc_collate", "lc_ctype"),
 		customdiff.When(customdiff.Prior("status").Is(statusValid), customdiff.Replacing()).WarnWith("Replacing a database loses its data", lostTables("name", "")),
 	}
@@ -85,8 +86,8 @@ func sameOrDefault(canonical func(string) string) func(prior, planned string) bo
 }
 
 func templateAttribute() *schema.Schema {
-	attribute := forceNew(serverText("The database to copy: `template0` by default, or `DEFAULT` for the server's own choice. " +
-		"The server does not record it, so after an import any value is accepted."))
+	attribute := serverText("The database to copy: `template0` by default, or `DEFAULT` for the server's own choice. " +
+		"The server does not record it, so after an import any value is accepted. A change replaces it, unless it follows a rename.")
 	isTemplate1 := func(name string) bool { return name == "template1" || isDefault(name) }
 	attribute.DiffSuppressFunc = func(_, prior, planned string, d *schema.ResourceData) bool {
 		return d.Id() != "" && (prior == "" || isTemplate1(prior) && isTemplate1(planned))
@@ -148,15 +149,13 @@ func databaseAttributes(d postgres.Database) attributes {
 func updateDatabase(ctx context.Context, o *object) error {
 	want := plannedDatabase(o.values)
 	want.Owner = o.configuredText("owner")
-	return o.client.UpdateDatabase(ctx, o.prior().text("name"), want, o.flag("alter_object_ownership"))
+	oldOwner := ""
+	if o.flag("alter_object_ownership") {
+		oldOwner = o.prior().text("owner")
+	}
+	return o.client.UpdateDatabase(ctx, o.prior().text("name"), want, oldOwner)
 }
 
 func deleteDatabase(ctx context.Context, o *object) error {
-	// The plan refuses too, but sees neither a tainted database nor a destroy before Terraform 1.3.
-	if o.flag("deletion_protection") {
-		return errors.New(protectedDatabase)
-	}
 	return o.client.DropDatabase(ctx, o.text("name"))
 }
-
-const protectedDatabase = "deletion_protection is on; to destroy or replace the database, set it to false and apply that first"

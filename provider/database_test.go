@@ -147,3 +147,28 @@ func TestNamesThatTheServerWouldCutOrRefuseFailThePlan(t *testing.T) {
 	e.PlanFails().ExpectErrorAt("果", "63 bytes").ExpectErrorAt("pg_picker", "reserve").ExpectErrorAt(`"public"`, "reserve").
 		ExpectErrorAt("pg_barn", "reserve").ExpectErrorAt(`""`, "empty").ExpectErrorAt("u0000", "NUL")
 }
+
+func TestProtectionDoesNotKeepAnInvalidDatabase(t *testing.T) {
+	e := configured(t, "", `@database.main name = "orchard"; deletion_protection = true`)
+	e.SQL(pg, invalidateScript)
+	e.Plan().Expect(changes{mainDatabase: replace}).Converge()
+}
+
+func TestAdminKeepsItsObjectsWhenTheOldOwnerGoes(t *testing.T) {
+	e := acctest.New(t)
+	e.Config(hcl(`@role.keeper name = "keeper"`, `@database.main name = "orchard"; owner = @role.keeper.name; alter_object_ownership = true`))
+	e.Apply()
+	e.SQL("orchard", "CREATE TABLE apples ()")
+	edit(t, e, "keeper", "heir")
+	e.Converge()
+	e.Expect("orchard", "SELECT tableowner FROM pg_tables WHERE tablename = 'apples'", e.Admin())
+}
+
+func TestConnectionLimitOfZeroIsRepaired(t *testing.T) {
+	e := acctest.New(t, acctest.Managed())
+	e.Config(hcl(`@database.main name = "orchard"; connection_limit = 2; tablespace_name = "pg_default"`,
+		`@schema.barn count = 8; name = "barn${count.index}"; database = @database.main.name`))
+	e.Apply()
+	e.SuperSQL(pg, "ALTER DATABASE orchard CONNECTION LIMIT 0")
+	e.Plan().Expect(changes{mainDatabase: update}).ExpectWarning("orchard is closed").Converge()
+}

@@ -20,7 +20,7 @@ func defaultPrivilegesResource(server live) *resource {
 	return &resource{
 		kind: "default privileges",
 		description: "All the privileges that a role gets on the objects that another makes from now on. " +
-			"`function` and `routine` are the same entry on the server. Destroy revokes them, and does not bring back a built-in default.",
+			"`function` and `routine` are the same entry on the server. Destroy revokes them, except the owner's own in the whole database, and does not bring back a built-in default.",
 		schema: map[string]*schema.Schema{
 			"role":              granteeAttribute(),
 			"database":          requiredText("The database in which the objects are made."),

@@ -42,8 +42,11 @@ func extensionRules() rules {
 		customdiff.Parent(extensionKind, "database", "name"),
 		inProviderDatabase(customdiff.Parent(wrapperKind, "name")),
 		customdiff.When(customdiff.Prior("drop_cascade").Is(true)).Cascade(),
-		inDatabase(),
+		inDatabaseWithData(),
 		inSchema().DeletedIfParentCascades().Movable().Replace(),
+		warnOfCascade(func(ctx context.Context, client *postgres.Client, prior values) ([]string, error) {
+			return client.ExtensionDependents(ctx, prior.text("database"), prior.text("name"))
+		}),
 	}
 }
 

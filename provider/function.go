@@ -63,11 +63,11 @@ func functionResource(server live) *resource {
 		id:       func(v values) string { return v.text("database") + "." + shortFunctionID(v) },
 		shortID:  shortFunctionID,
 		importer: importFunction,
-		create:   func(ctx context.Context, o *object) error { return o.client.CreateFunction(ctx, configuredFunction(o)) },
+		create:   func(ctx context.Context, o *object) error { return o.client.CreateFunction(ctx, plannedFunction(o)) },
 		read:     readFunction,
-		update:   func(ctx context.Context, o *object) error { return o.client.UpdateFunction(ctx, configuredFunction(o)) },
+		update:   func(ctx context.Context, o *object) error { return o.client.UpdateFunction(ctx, plannedFunction(o)) },
 		delete: func(ctx context.Context, o *object) error {
-			return o.client.DropFunction(ctx, plannedFunction(o.values), o.flag("drop_cascade"))
+			return o.client.DropFunction(ctx, functionSignature(o.values), o.flag("drop_cascade"))
 		},
 		adopts: adoptIdentical,
 	}
@@ -80,12 +80,16 @@ func functionRules() rules {
 		inSchema().DeletedIfParentCascades().Replace(),
 		customdiff.ChildOf(extensionKind, "database", "language").DeletedIfParentCascades().Replace(),
 		ownedBy("owner"),
-		customdiff.When(customdiff.Cleared("arg.*.default")).ForceNew("arg.*.default"), // CREATE OR REPLACE cannot remove one.
+		// CREATE OR REPLACE cannot remove a default. One that is unknown is taken to stay.
+		customdiff.When(customdiff.Not(customdiff.Unknown("arg.*.default")), customdiff.Cleared("arg.*.default")).ForceNew("arg.*.default"),
+		warnOfCascade(func(ctx context.Context, client *postgres.Client, prior values) ([]string, error) {
+			return client.FunctionDependents(ctx, prior.text("database"), prior.text("schema"), prior.text("name"))
+		}),
 	}
 }
 
 func shortFunctionID(v values) string {
-	f := plannedFunction(v)
+	f := functionSignature(v)
 	return f.Schema + "." + f.Name + "(" + strings.Join(f.Inputs(), ",") + ")"
 }
 
@@ -119,22 +123,19 @@ func plannedArgument(block values) postgres.Argument {
 	}
 }
 
-func plannedFunction(v values) postgres.Function {
-	f := postgres.Function{
+// functionSignature has only what tells the function from others.
+func functionSignature(v values) postgres.Function {
+	return postgres.Function{
 		Database: v.text("database"), Schema: cmp.Or(v.text("schema"), defaultSchema), Name: v.text("name"),
-		Language: strings.ToLower(v.text("language")), Body: unwrapBody(v.text("body")), Volatility: v.text("volatility"),
-		Parallel: v.text("parallel"), SecurityDefiner: v.flag("security_definer"), Strict: v.flag("strict"),
+		Arguments: eachAs(v.blocks("arg"), plannedArgument),
 	}
-	for _, block := range v.blocks("arg") {
-		f.Arguments = append(f.Arguments, plannedArgument(block))
-	}
-	return f
 }
 
-// configuredFunction adds what is left to the server when the configuration omits it.
-func configuredFunction(o *object) postgres.Function {
-	f := plannedFunction(o.values)
-	f.Returns, f.Owner = o.text("returns"), o.configuredText("owner")
+func plannedFunction(o *object) postgres.Function {
+	f := functionSignature(o.values)
+	f.Returns, f.Language, f.Body = o.text("returns"), strings.ToLower(o.text("language")), unwrapBody(o.text("body"))
+	f.Volatility, f.Parallel, f.Owner = o.text("volatility"), o.text("parallel"), o.configuredText("owner")
+	f.SecurityDefiner, f.Strict = o.flag("security_definer"), o.flag("strict")
 	if !o.configured("settings").IsNull() {
 		f.Settings = o.textMap("settings")
 	}
@@ -142,7 +143,7 @@ func configuredFunction(o *object) postgres.Function {
 }
 
 func readFunction(ctx context.Context, o *object) error {
-	written := plannedFunction(o.values)
+	written := functionSignature(o.values)
 	found, err := o.client.ReadFunction(ctx, written)
 	if err != nil {
 		return err

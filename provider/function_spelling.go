@@ -10,9 +10,11 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
-// wrappedBody is the older way to write a body. Only clauses may stand outside its dollar quotes, so code that merely
-// holds a dollar-quoted string is left whole.
-var wrappedBody = regexp.MustCompile(`(?is)^\s*(?:(?:LANGUAGE\s+\S+\s+)?AS\s*)?(\$[a-z_]*\$)\s(.*)\s(\$[a-z_]*\$)[\w\s']*;?\s*$`)
+// wrappedBody is the older way to write a body. Only comments and the clauses of CREATE FUNCTION may stand before its
+// dollar quote, so code that merely holds a dollar-quoted string is left whole.
+var wrappedBody = regexp.MustCompile(`(?is)^(?:\s|--[^\n]*\n|/\*.*?\*/)*` +
+	`(?:(?:AS|LANGUAGE|RETURNS|IMMUTABLE|STABLE|VOLATILE|STRICT|CALLED|SECURITY|PARALLEL|COST|ROWS|LEAKPROOF|SET)\b[^$;]*)?` +
+	`(\$[a-z_]*\$)\s(.*)\s(\$[a-z_]*\$)`)
 
 func unwrapBody(body string) string {
 	if parts := wrappedBody.FindStringSubmatch(body); parts != nil && parts[1] == parts[3] && !strings.Contains(parts[2], parts[1]) {
@@ -23,7 +25,7 @@ func unwrapBody(body string) string {
 
 // sameArgument finds the function first, so that a database or schema that has been renamed is an error and not a difference.
 func sameArgument(ctx context.Context, c comparison) (bool, error) {
-	found, err := c.client.ReadFunction(ctx, plannedFunction(c.prior))
+	found, err := c.client.ReadFunction(ctx, functionSignature(c.prior))
 	if err != nil || c.position >= len(found.Arguments) {
 		return false, err
 	}

@@ -38,14 +38,14 @@ func grantRoleResource() *resource {
 		delete: func(ctx context.Context, o *object) error {
 			return o.client.DropMembership(ctx, o.text("role"), storedMembership(o))
 		},
-		adopts: adoptAlways,
+		adopts: adoptAlways, identity: []string{"role", "grant_role"},
 	}
 }
 
 func grantRoleRules() rules {
 	return rules{
-		customdiff.ChildOf(roleKind, "role").DeletedWithParent().Replace(),
-		customdiff.ChildOf(roleKind, "grant_role").DeletedWithParent().Replace(),
+		heldByRole("role"),
+		heldByRole("grant_role"),
 		useless().Computed("inherit", "set"),
 		useless().Warn("Membership gives nothing", "Its inherit and set options are both off. Set them to false in the configuration if that is meant."),
 		needsServer(16, "inherit", customdiff.Configured("inherit")),

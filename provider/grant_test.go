@@ -236,3 +236,14 @@ func TestPrivilegesAreComparedByMeaning(t *testing.T) {
 	e.Expect(pg, "SELECT has_column_privilege('public', 'apples', c, 'UPDATE') FROM unnest(ARRAY['id', 'kind']) c", "f\nt")
 	reimport(t, e, map[string]string{"postgresql_grant.database": "public.postgres.database", "postgresql_grant.columns": "public.postgres.column.public.apples.ALL.kind"})
 }
+
+func TestTableGrantMayNameASequence(t *testing.T) {
+	const sequence = "SELECT has_sequence_privilege('picker', 'apples_id_seq', p) FROM unnest(ARRAY['SELECT', 'USAGE']) p"
+	e := configured(t, "CREATE ROLE picker; CREATE TABLE apples (id serial); GRANT USAGE ON apples_id_seq TO picker",
+		`@grant.read role = "picker"; database = "postgres"; schema = "public"; object_type = "table"; `+
+			`objects = ["apples", "apples_id_seq"]; privileges = ["SELECT", "INSERT"]`)
+	e.ExpectEmptyPlan()
+	e.Expect(pg, sequence, "t\nt")
+	e.Destroy()
+	e.Expect(pg, sequence, "f\nt")
+}

@@ -53,8 +53,8 @@ func indexResource(server live) *resource {
 		id:       dottedID("database", "schema", "name"),
 		importer: dotted("database", "schema", "name"),
 		create: func(ctx context.Context, o *object) error {
-			err := o.client.CreateIndex(ctx, plannedIndex(o.values), o.flag("concurrently"))
-			o.created = errors.Is(err, postgres.ErrLeftBehind)
+			superseded, err := o.client.CreateIndex(ctx, plannedIndex(o.values), o.flag("concurrently"))
+			o.adopted, o.created = superseded, errors.Is(err, postgres.ErrLeftBehind)
 			return err
 		},
 		read: readIndex,

@@ -81,7 +81,9 @@ func TestOwnerThatIsAMemberOfTheAdmin(t *testing.T) {
 		t.Skip("from PostgreSQL 16 the admin is a member of every role that it may join, so the reverse cannot be")
 	}
 	e.SQL(pg, "GRANT "+e.Admin()+" TO keeper")
+	e.WriteFile("more.tf", hcl(`@database.more count = 3; name = "grove${count.index}"; owner = "keeper"`))
 	e.Converge()
+	e.Expect(pg, temporaryRoles, "0")
 	e.Destroy()
 	e.Expect(pg, "SELECT pg_has_role('keeper', '"+e.Admin()+"', 'MEMBER'), count(*) FROM pg_database WHERE datname = 'orchard'", "t|0")
 }

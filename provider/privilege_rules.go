@@ -58,6 +58,8 @@ func claim(client *postgres.Client, g postgres.Grant) string {
 	fix := "Merge them, or set exclusive = false on each postgresql_grant so that they add up."
 	if g.Creator != "" {
 		fix = "Merge them into one."
+	} else if g.Type == postgres.OnSchema {
+		fix += " A schema's policy block is an exclusive grant, so replace it by a postgresql_grant."
 	}
 	return fmt.Sprintf("Two grants in database %q would undo each other on every apply:\n\n  %s\n  %s\n\n%s", g.Database, g, rival, fix)
 }

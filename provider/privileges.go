@@ -31,13 +31,14 @@ func objectTypeAttribute(types ...postgres.ObjectType) *schema.Schema {
 	return attribute
 }
 
-// privilegesAttribute passes over a change of spelling, and over one between ALL and what it stands for on this server.
+// privilegesAttribute passes over another spelling of what the state lists in the server's own, as it does after an import.
 func privilegesAttribute(server live) *schema.Schema {
 	attribute := required(textSet("The privileges, in any case, or `ALL`. `[]` means none."))
 	return server.decides(attribute, func(_ context.Context, c comparison) (bool, error) {
-		t, major, planned := objectType(c.prior), c.client.KnownMajor(), c.planned.texts("privileges")
+		planned := c.planned.texts("privileges")
 		misspelt := slices.ContainsFunc(planned, func(name string) bool { return postgres.ParsePrivilege(name) == 0 })
-		return !misspelt && t.Expand(plannedAccess(c.prior).Held, major) == t.Expand(postgres.ParsePrivileges(planned), major), nil
+		meant := objectType(c.prior).Expand(postgres.ParsePrivileges(planned), c.client.KnownMajor()).Names()
+		return !misspelt && slices.Equal(slices.Sorted(slices.Values(meant)), slices.Sorted(slices.Values(c.prior.texts("privileges")))), nil
 	})
 }
 

@@ -19,6 +19,7 @@ const Address = "registry.terraform.io/terraformproviderpostgresql/postgresql"
 type session struct {
 	client    *postgres.Client
 	adoptions adoptions
+	renames   renames
 }
 
 func sessionOf(meta any) *session {

@@ -74,6 +74,8 @@ func publicationRules() rules {
 		customdiff.ChildOf(schemaKind, "database", "schemas.*").Movable().Restore(),
 		customdiff.Keyed("table", "name").Unique(),
 		customdiff.When(customdiff.Configured("table"), customdiff.Changed("table.*.name")).Computed("tables"),
+		// Left out, all_tables would stay on, and the list would be ignored.
+		customdiff.When(customdiff.Prior("all_tables").Is(true), customdiff.Configured("tables", "table", "schemas")).SetNew("all_tables", false),
 		customdiff.When(customdiff.Planned("all_tables").Is(true)).Forbid("table", "schemas"),
 		customdiff.Validate("publish_param", rejectRepeats),
 		customdiff.When(customdiff.Configured("tables"), filtersRows(customdiff.Prior)).Warn("Publication has a row filter or a column list",

@@ -47,8 +47,12 @@ func observedTables(written []string, found postgres.Publication) []string {
 
 func sameTables(ctx context.Context, c comparison) (bool, error) {
 	found, err := c.client.ReadPublication(ctx, c.prior.text("database"), c.prior.text("name"))
-	want := slices.Sorted(slices.Values(c.planned.texts("tables")))
-	return slices.Equal(observedTables(want, found), want) && len(want) == len(c.prior.texts("tables")), err
+	// The prior spelling must hold too: during an apply, a schema may already have the new name that the plan showed.
+	lists := func(v values) bool {
+		written := slices.Sorted(slices.Values(v.texts("tables")))
+		return slices.Equal(observedTables(written, found), written)
+	}
+	return lists(c.prior) && lists(c.planned), err
 }
 
 // observedTableBlocks keeps the blocks' order and spelling, so that one edited filter is one changed line.

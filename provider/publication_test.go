@@ -11,6 +11,7 @@ const harvest = "postgresql_publication.p"
 
 func TestPublicationsAreComparedByMeaning(t *testing.T) {
 	e := loaded(t, "publication-false-diffs")
+	e.RequireServer(13)
 	e.Converge()
 	reimport(t, e, map[string]string{
 		"postgresql_publication.bare": "postgres.bare", "postgresql_publication.ordered": "postgres.ordered", "postgresql_publication.parted": "postgres.parted",
@@ -86,4 +87,11 @@ func TestPublicationOfSchemas(t *testing.T) {
 	edit(t, e, "schemas = [postgresql_schema.barn.name]", "")
 	e.Converge()
 	e.Expect(pg, listed, "")
+}
+
+func TestListReplacesAllTables(t *testing.T) {
+	e := configured(t, "CREATE TABLE apples (); CREATE TABLE pears ()", `@publication.p name = "harvest"; all_tables = true`)
+	edit(t, e, "all_tables = true", `tables = ["apples"]`)
+	e.Plan().Expect(changes{harvest: replace}).Converge()
+	e.Expect(pg, "SELECT tablename FROM pg_publication_tables", "apples")
 }

@@ -28,9 +28,14 @@ func inDatabase() schema.CustomizeDiffFunc {
 	return customdiff.ChildOf(databaseKind, "database").DeletedWithParent().Replace()
 }
 
+// inDatabaseWithData is inDatabase for what may take data along when it is dropped.
+func inDatabaseWithData() schema.CustomizeDiffFunc {
+	return customdiff.ChildOf(databaseKind, "database").DeletedWithParent().RejectUnknown().Replace()
+}
+
 func inSchema() customdiff.Relationship { return customdiff.ChildOf(schemaKind, "database", "schema") }
 
-// heldByRole is for what DROP OWNED takes from a role.
+// heldByRole is for what goes when a role is cleared and dropped.
 func heldByRole(key string) schema.CustomizeDiffFunc {
 	return customdiff.ChildOf(roleKind, key).DeletedIfParentCascades().Replace()
 }

@@ -98,6 +98,7 @@ func TestFailedParentDropLosesNothing(t *testing.T) {
 
 func TestChildrenOfAnInvalidDatabaseAreGone(t *testing.T) {
 	e := drifted(t, "database-invalid-children")
+	e.RequireServer(13) // The 12 that conda-forge has still lets sessions into an invalid database.
 	e.Plan().Expect(changes{mainDatabase: replace, barnSchema: create}).Converge()
 	e.Drift()
 	e.Destroy()
@@ -108,35 +109,6 @@ func TestClosedDatabaseKeepsItsChildrenAndIsReopened(t *testing.T) {
 	e := drifted(t, "database-no-connections")
 	e.Plan().Expect(changes{mainDatabase: update}).ExpectWarning("orchard is closed").Converge()
 	e.Expect("orchard", "SELECT to_regnamespace('barn')", "barn")
-}
-
-func TestRenamesKeepEverythingInPlace(t *testing.T) {
-	e := withExtensions(t, "rename-database")
-	e.Drift()
-	e.SQL("orchard", "CREATE TABLE barn.apples AS SELECT 1")
-	e.Next()
-	e.Plan().Expect(all(update, append(databaseChildren(), mainDatabase)...)).Converge()
-	e.Expect("grove", childrenPresent, allPresent)
-	e.ExpectAttr(barnSchema, "id", "grove.barn")
-
-	edit(t, e, `= "grove"`, `= "copse"`, `= "barn"`, `= "shed"`, `= "keeper"`, `= "warden"`, `= "crew"`, `= "gang"`)
-	e.Plan().Expect(all(update, append(databaseChildren(), mainDatabase, crewRole, crewMembership, "postgresql_role.keeper")...)).Converge()
-	e.Expect("copse", "SELECT count(*), has_schema_privilege('picker', 'shed', 'USAGE'), pg_has_role('picker', 'gang', 'MEMBER') FROM shed.apples", "1|t|t")
-}
-
-func TestRenamedRoleNeverLosesAccess(t *testing.T) {
-	e := applied(t, "rename-role", acctest.Setting("log_statement", "ddl"))
-	e.Next()
-	e.Plan().Expect(all(update, pickerRole, readGrant)).Converge()
-	e.Expect(pg, "SELECT has_table_privilege('gatherer', 'apples', 'SELECT')", "t")
-	if strings.Contains(e.ServerLog(), "REVOKE") {
-		t.Error("something was revoked")
-	}
-
-	// Another role is another parent.
-	edit(t, e, "postgresql_role.picker.name", `"public"`)
-	e.Plan().Expect(changes{readGrant: replace}).ExpectReplacePaths(readGrant, "role").Converge()
-	e.Expect(pg, "SELECT relacl::text ~ 'gatherer' FROM pg_class WHERE relname = 'apples'", "f")
 }
 
 func TestReplacedRoleGetsEverythingBack(t *testing.T) {
@@ -153,9 +125,10 @@ func TestReplacedRoleGetsEverythingBack(t *testing.T) {
 	e.Converge("-replace=" + crewRole)
 	e.Expect(pg, facts, "t|t|1|crew|crew|0")
 
+	// Under another name it is another role, which gets only what the configuration gives it.
 	edit(t, e, `= "crew"`, `= "gang"`)
 	e.Converge("-replace=" + crewRole)
-	e.Expect(pg, strings.ReplaceAll(facts, "'crew'", "'gang'"), "t|t|1|gang|gang|0")
+	e.Expect(pg, strings.ReplaceAll(facts, "'crew'", "'gang'"), "t|t|1|gang|postgres|0")
 }
 
 func TestRoleWithPrivilegesInAnotherDatabaseIsReplaced(t *testing.T) {
@@ -176,6 +149,9 @@ func TestReplacedFunctionKeepsPublicLockedOut(t *testing.T) {
 	const closed = "postgresql_grant.closed"
 	e := applied(t, "function-replace-loses-grant")
 	e.Next()
+	if e.Major() < 13 { // It does not cast a result.
+		edit(t, e, "select 1", "select 1::bigint")
+	}
 	e.Plan().Expect(changes{weighFunction: replace, closed: update}).Converge()
 	for _, objects := range []string{`objects = ["${postgresql_function.weigh.name}()"]`, "depends_on = [postgresql_function.weigh]"} {
 		e.Config(regexp.MustCompile(`objects += .*`).ReplaceAllLiteralString(e.ReadFile("main.tf"), objects))
@@ -231,22 +207,43 @@ func TestReplacedSchemaAndExtensionTakeTheirChildrenAlong(t *testing.T) {
 	}
 }
 
-func TestDataIsNeverReplacedOverAnUnknownValue(t *testing.T) {
-	e := acctest.New(t, acctest.Superuser())
-	e.Config(`
-		resource "terraform_data" "later" {
-			input            = { encoding = "UTF8", database = "postgres" }
-			triggers_replace = 1
-		}
-		resource "postgresql_database" "main" {
-			name     = "orchard"
-			encoding = terraform_data.later.output.encoding
-		}
-		resource "postgresql_schema" "barn" {
-			name     = "barn"
-			database = terraform_data.later.output.database
-		}`)
+func TestInterruptedHandOverIsFinishedLater(t *testing.T) {
+	e := configured(t, "CREATE DATABASE east; CREATE DATABASE west", `@role.crew name = "crew"`)
+	for _, database := range []string{"east", "west"} {
+		e.SQL(database, "CREATE TABLE apples (); ALTER TABLE apples OWNER TO crew")
+	}
+	e.SQL(pg, "ALTER DATABASE west ALLOW_CONNECTIONS false")
+	e.TryApply("-replace="+crewRole).ExpectError("west", "next apply")
+	e.SQL(pg, "ALTER DATABASE west ALLOW_CONNECTIONS true")
 	e.Converge()
-	edit(t, e, "= 1", "= 2")
-	e.PlanFails().ExpectErrorAt("output.encoding", "known").ExpectErrorAt("output.database", "known")
+	for _, database := range []string{"east", "west"} {
+		e.Expect(database, "SELECT tableowner, ("+temporaryRoles+") FROM pg_tables WHERE tablename = 'apples'", "crew|0")
+	}
+}
+
+func TestKeptRoleLosesItsMembershipsAndKeepsOtherDatabases(t *testing.T) {
+	e := configured(t, "CREATE DATABASE orchard", `@role.picker name = "picker"; skip_drop_role = true`,
+		`@grant_role.m role = @role.picker.name; grant_role = "pg_monitor"`)
+	e.SQL("orchard", "CREATE TABLE apples (); ALTER TABLE apples OWNER TO picker")
+	edit(t, e, `= "picker"`, `= "gatherer"`)
+	e.Converge("-replace=" + pickerRole)
+	e.Expect("orchard", "SELECT pg_has_role('picker', 'pg_monitor', 'MEMBER'), tableowner FROM pg_tables WHERE tablename = 'apples'", "f|picker")
+}
+
+func TestCascadeNamesWhatItTakes(t *testing.T) {
+	e := configured(t, "", `@schema.barn name = "barn"; drop_cascade = true`, `@extension.citext name = "citext"; schema = @schema.barn.name`,
+		`@function.weigh name = "weigh"; returns = "int"; body = "BEGIN RETURN 1;END"; drop_cascade = true`)
+	e.SQL(pg, "CREATE DATABASE orchard; CREATE TABLE labels (name barn.citext); CREATE VIEW weights AS SELECT weigh()")
+	edit(t, e, `name = "barn"`, "name = \"barn\"\n database = \"orchard\"", `"int"`, `"bigint"`)
+	e.Plan().ExpectWarning("drops column name of table public.labels.", "view public.weights")
+}
+
+func TestCreateBeforeDestroyKeepsWhatItHasJustMade(t *testing.T) {
+	e := configured(t, "CREATE ROLE picker; CREATE ROLE crew; CREATE TABLE apples (id int)",
+		`@index.apples name = "by_id"; table = "apples"; column { name = "id" }`+createBeforeDestroy,
+		`@grant_role.crew role = "picker"; grant_role = "crew"; with_admin_option = false`+createBeforeDestroy)
+	e.SQL(pg, "UPDATE pg_index SET indisvalid = false WHERE indexrelid = 'by_id'::regclass")
+	edit(t, e, "= false", "= true")
+	e.Plan("-replace=" + crewMembership).Expect(all(replace, applesIndex, crewMembership)).Converge()
+	e.Expect(pg, pickerInCrew, "1|t")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/connect"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 )
 
@@ -45,6 +46,8 @@ type resource struct {
 	// update is nil if only attributes that the server never sees can change in place.
 	create, read, update, delete operation
 	adopts                       adoption
+	// identity names the object for adoption, if the ID does not.
+	identity []string
 	// complete says that create and update store every computed attribute, so no read has to follow.
 	complete bool
 	// slow gives the resource a timeouts block.
@@ -101,7 +104,7 @@ func (r *resource) fail(o *object, verb string, err error) diag.Diagnostics {
 func (r *resource) onCreate(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	o := r.open(d, meta)
 	if r.adopts != adoptNever {
-		gate := sessionOf(meta).adoptions.gate(r, r.id(o.values))
+		gate := sessionOf(meta).adoptions.gate(r, o.values)
 		gate.Lock()
 		defer gate.Unlock()
 		defer func() { gate.adopted = o.adopted }()
@@ -125,10 +128,14 @@ func (r *resource) onCreate(ctx context.Context, d *schema.ResourceData, meta an
 func (r *resource) onUpdate(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	o := r.open(d, meta)
 	if r.update != nil {
-		if err := r.update(ctx, o); err != nil {
+		err := r.update(ctx, o)
+		// A database can be renamed and closed at once, and what it holds has nothing to do about the name.
+		_, closed := errors.AsType[*postgres.ClosedError](err)
+		if err != nil && (!closed || !d.HasChange("database") || d.HasChangeExcept("database")) {
 			return r.fail(o, "update", err)
 		}
 	}
+	sessionOf(meta).renames.record(r.kind, o)
 	d.SetId(r.id(o.values))
 	return r.readBack(ctx, o)
 }
@@ -156,6 +163,8 @@ func (r *resource) onRead(ctx context.Context, d *schema.ResourceData, meta any)
 	case isClosed:
 		o.warn(fmt.Sprintf("Database %s is closed to connections", closed.Database),
 			"What it holds cannot be read, and keeps its last known state until allow_connections is true again.")
+	case errors.Is(err, connect.ErrUnknown):
+		o.warn("Resources keep their last known state", err.Error())
 	case errors.Is(err, postgres.ErrNotFound):
 		d.SetId("")
 	case err != nil:
@@ -180,8 +189,9 @@ func (r *resource) fillDefaults(o *object) {
 func (r *resource) onDelete(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 	o := r.open(d, meta)
 	r.fillDefaults(o)
+	sessionOf(meta).renames.apply(o, r.names)
 	if r.adopts != adoptNever {
-		gate := sessionOf(meta).adoptions.gate(r, r.id(o.values))
+		gate := sessionOf(meta).adoptions.gate(r, o.values)
 		gate.Lock()
 		defer gate.Unlock()
 		if gate.adopted {

@@ -21,7 +21,7 @@ func roleResource() *resource {
 	return &resource{
 		kind: "role",
 		description: "A role. Only a SCRAM verifier of its password is sent to the server. A rename is made in place, and keeps its privileges. " +
-			"When it is replaced, the new role gets all that the old one owned.",
+			"When it is replaced under the same name, the new role gets all that the old one owned.",
 		schema: map[string]*schema.Schema{
 			"name": requiredText("The role's name."),
 			"password": {
@@ -61,7 +61,7 @@ func roleResource() *resource {
 			"statement_timeout":                   timeout("How long one of its statements may run."),
 			"idle_in_transaction_session_timeout": timeout("How long one of its sessions may idle in a transaction."),
 			"skip_reassign_owned":                 flag(false, "Whether destroy leaves its objects and privileges alone. By default the admin gets what it owns, in every database."),
-			"skip_drop_role":                      flag(false, "Whether destroy leaves the role itself on the server."),
+			"skip_drop_role":                      flag(false, "Whether destroy leaves the role itself on the server. It then loses only what it has in the provider's database."),
 			"comment":                             commentAttribute(),
 		},
 		names:    []string{"name", "roles", "assume_role"},
@@ -76,7 +76,7 @@ func roleResource() *resource {
 func roleRules() rules {
 	return rules{
 		customdiff.Parent(roleKind, "name"),
-		customdiff.When(customdiff.Prior("skip_reassign_owned").Is(false)).Cascade(),
+		customdiff.When(customdiff.Prior("skip_reassign_owned").Is(false), customdiff.Prior("skip_drop_role").Is(false)).Cascade(),
 		customdiff.ChildOf(roleKind, "roles.*").Movable().Restore(),
 		notReserved("name", postgres.Public, "none"),
 	}
@@ -116,12 +116,7 @@ func createRole(ctx context.Context, o *object) error {
 	if password := plannedPassword(o); password != "" {
 		want.Password = &password
 	}
-	inherits, err := o.client.CreateRole(ctx, want)
-	if err != nil || !inherits {
-		return err
-	}
-	o.created = true
-	return o.client.InheritRetired(ctx, want.Name)
+	return o.client.CreateRole(ctx, want)
 }
 
 func readRole(ctx context.Context, o *object) error {
@@ -168,8 +163,8 @@ func updateRole(ctx context.Context, o *object) error {
 
 func deleteRole(ctx context.Context, o *object) error {
 	reassign, keep := !o.flag("skip_reassign_owned"), o.flag("skip_drop_role")
-	if successor, replaced := customdiff.Successor(ctx); replaced && successor[0] != "" && reassign && !keep {
-		return o.client.RetireRole(ctx, o.text("name"), successor[0])
+	if successor, replaced := customdiff.Successor(ctx); replaced && successor[0] == o.text("name") && reassign && !keep {
+		return o.client.RetireRole(ctx, o.text("name"))
 	}
 	return o.client.DropRole(ctx, o.text("name"), reassign, keep)
 }

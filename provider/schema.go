@@ -53,12 +53,15 @@ func schemaRules() rules {
 		customdiff.Parent(schemaKind, "database", "name"),
 		inProviderDatabase(customdiff.Parent(localSchemaKind, "name")),
 		customdiff.When(customdiff.Prior("drop_cascade").Is(true)).Cascade(),
-		customdiff.ChildOf(databaseKind, "database").DeletedWithParent().RejectUnknown().Replace(),
+		inDatabaseWithData(),
 		ownedBy("owner"),
 		customdiff.ChildOf(roleKind, "policy.*.role").Movable().Restore(),
 		notReserved("name"),
 		claimPolicies,
 		customdiff.When(customdiff.Replacing()).WarnWith("Replacing a schema loses its data", lostTables("database", "name")),
+		warnOfCascade(func(ctx context.Context, client *postgres.Client, prior values) ([]string, error) {
+			return client.SchemaDependents(ctx, prior.text("database"), prior.text("name"))
+		}),
 	}
 }
 

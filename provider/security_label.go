@@ -54,7 +54,7 @@ func securityLabelResource() *resource {
 
 func securityLabelRules() rules {
 	return rules{
-		customdiff.ChildOf(roleKind, "object_name").When(labels("role")).DeletedWithParent().Replace(),
+		customdiff.ChildOf(roleKind, "object_name").When(labels("role")).DeletedIfParentCascades().Replace(),
 		customdiff.ChildOf(databaseKind, "object_name").When(labels("database")).DeletedWithParent().Replace(),
 		customdiff.ChildOf(localSchemaKind, "object_name").When(labels("schema")).DeletedWithParent().Replace(),
 		customdiff.When(customdiff.Not(labels("role", "database", "schema"))).ForceNew("object_name"),

@@ -57,7 +57,7 @@ func settingResource(server live) *resource {
 func settingRules() rules {
 	return rules{
 		inDatabase(),
-		customdiff.ChildOf(roleKind, "role").DeletedWithParent().Replace(),
+		heldByRole("role"),
 		customdiff.When(customdiff.Planned("database").IsEmpty(), customdiff.Planned("role").IsEmpty()).Reject("", "Set role, database or both."),
 		customdiff.When(customdiff.Planned("database").IsEmpty(), customdiff.Value(customdiff.Planned("name"), "is an attribute of a role", isRoleAttribute)).Reject("name",
 			"postgresql_role manages this parameter for all databases, and would undo it. Set the role's own attribute, or give this setting a database."),

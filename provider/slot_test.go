@@ -18,7 +18,7 @@ func TestLostSlotIsReplaced(t *testing.T) {
 			e.Converge().ExpectNoWarnings()
 			e.Drift()
 			plan := e.Plan().Expect(changes{address: replace}).ExpectReplacePaths(address, "wal_status").ExpectWarning("invalidated", "fresh")
-			plan.ExpectText(`"lost" -> (known after apply) # forces replacement`)
+			plan.ExpectText(`wal_status = "lost"`, "-> (known after apply) # forces replacement")
 			plan.Converge()
 			e.Expect(pg, "SELECT count(*), bool_or(wal_status = 'lost') IS TRUE FROM pg_replication_slots", "1|f")
 

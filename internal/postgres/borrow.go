@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -115,6 +116,25 @@ func (c *Client) withRights(ctx context.Context, roles []string, work func() err
 	if server.superuser {
 		return work()
 	}
+	return c.despiteDemotion(func() error { return c.overBridge(ctx, roles, work) })
+}
+
+// despiteDemotion tries once more if the admin may have lost a membership after the attempt had counted on it.
+func (c *Client) despiteDemotion(attempt func() error) error {
+	if err := attempt(); !hasCode(err, codeNotAllowed) || !c.demoted.Load() {
+		return err
+	}
+	return attempt()
+}
+
+func (c *Client) overBridge(ctx context.Context, roles []string, work func() error) error {
+	// While a lender's membership in the admin is lifted, another operation would not know to lift it, nor let it be put back.
+	done, err := c.turns.take(ctx, "rights of "+textArray(roles))
+	if err != nil {
+		return err
+	}
+	done = sync.OnceFunc(done)
+	defer done()
 	var undo []statement
 	err = c.write(ctx, c.options.Database, func(tx *transaction) error {
 		err := tx.join(ctx, roles...)
@@ -124,6 +144,9 @@ func (c *Client) withRights(ctx context.Context, roles []string, work func() err
 	if err != nil {
 		// Nothing of work has been tried, so the caller must not take its outcome for unconfirmed.
 		return fmt.Errorf("taking the rights of %s: %s", identifiers(roles), err.Error())
+	}
+	if lifted := len(undo) > 1; !lifted {
+		done()
 	}
 	if len(undo) > 0 {
 		defer func() {

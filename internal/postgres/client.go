@@ -46,8 +46,9 @@ type Client struct {
 	claims  claims
 	facts   atomic.Pointer[serverFacts]
 	pooled  atomic.Bool // a pooler has answered a login
+	demoted atomic.Bool // this run may have revoked one of the admin's memberships
 	swept   sync.Once
-	builds  turns
+	turns   turns
 }
 
 // serverFacts is what the server announces at login, so it costs no round trip.
@@ -159,7 +160,7 @@ func (c *Client) enter(ctx context.Context, database string) (*connection, error
 
 // explainRefusal asks the catalog why a database refused a login. Only the catalog's word makes a database "gone".
 func (c *Client) explainRefusal(ctx context.Context, database string, refusal error) error {
-	if database == c.options.Database || !hasCode(refusal, codeNoDatabase, codeWrongState, codeProtocolViolation) {
+	if database == c.options.Database || !hasCode(refusal, codeNoDatabase, codeWrongState, codeProtocolViolation, codeTooManyConnections) {
 		return refusal
 	}
 	return cmp.Or(c.obstacle(ctx, database), refusal)
@@ -168,12 +169,16 @@ func (c *Client) explainRefusal(ctx context.Context, database string, refusal er
 // obstacle returns the catalog's reason why a database cannot be entered, or nil if it gives none.
 func (c *Client) obstacle(ctx context.Context, database string) error {
 	found, err := c.ReadDatabase(ctx, database)
+	if errors.Is(err, ErrNotFound) { // It may be newer than the cache.
+		fresh, unread := read[Database](ctx, c, c.options.Database, databases().where(database))
+		found, err = first(fresh, unread, "database", database)
+	}
 	switch {
 	case errors.Is(err, ErrNotFound):
 		return err
 	case err == nil && found.Invalid():
 		return found.invalidError()
-	case err == nil && !found.AllowConnections:
+	case err == nil && (!found.AllowConnections || found.ConnectionLimit == 0 && !c.facts.Load().superuser):
 		return &ClosedError{Database: database}
 	}
 	return nil

@@ -43,6 +43,9 @@ func (c *Client) copyTemplate(ctx context.Context, d Database) error {
 	if strings.EqualFold(d.Template, Default) {
 		d.Template = "template1"
 	}
+	if d.Template == "template0" && d.Tablespace == "pg_default" {
+		d.Tablespace = "" // It is the template's, and naming it takes a privilege that most admins lack.
+	}
 	sql := fmt.Sprintf("CREATE DATABASE %s OWNER %s TEMPLATE %s ALLOW_CONNECTIONS %t CONNECTION LIMIT %d",
 		identifier(d.Name), identifier(d.Owner), identifier(d.Template), d.AllowConnections, d.ConnectionLimit)
 	for _, option := range [][2]string{{"ENCODING", d.Encoding}, {"LC_COLLATE", d.Collate}, {"LC_CTYPE", d.CType}, {"TABLESPACE", d.Tablespace}} {
@@ -61,10 +64,10 @@ func (c *Client) copyTemplate(ctx context.Context, d Database) error {
 	})
 }
 
-// UpdateDatabase brings the database called name to want. An empty owner or tablespace is left as it is. With
-// handOver, a new owner also gets what the old one owns inside the database. The rename is part of the last step, so
+// UpdateDatabase brings the database called name to want. An empty owner or tablespace is left as it is. If
+// oldOwner is given, a new owner also gets what that one owns inside the database. The rename is part of the last step, so
 // after a failure the database still has its old name.
-func (c *Client) UpdateDatabase(ctx context.Context, name string, want Database, handOver bool) error {
+func (c *Client) UpdateDatabase(ctx context.Context, name string, want Database, oldOwner string) error {
 	c.cache.retire()
 	have, err := c.ReadDatabase(ctx, name)
 	if err != nil {
@@ -74,7 +77,9 @@ func (c *Client) UpdateDatabase(ctx context.Context, name string, want Database,
 	if err := c.moveDatabase(ctx, have, want.Tablespace); err != nil {
 		return err
 	}
-	if handOver && want.Owner != have.Owner {
+	// The admin owns the database if the old owner has just been dropped, and must not lose its own objects for that.
+	admin := c.facts.Load().admin
+	if oldOwner != "" && want.Owner != have.Owner && (have.Owner != admin || oldOwner == admin) {
 		if want.AllowConnections && !have.AllowConnections {
 			reopened := have
 			reopened.AllowConnections = true
@@ -177,3 +182,35 @@ func (c *Client) alone(ctx context.Context, database string, work func(context.C
 }
 
 func databaseLock(name string) string { return "database " + name }
+
+// handOverContents gives heir what a role owns inside one database. REASSIGN OWNED also takes the role's databases and
+// tablespaces, so those are put back in the same transaction, with the privileges that heir had on them.
+func (c *Client) handOverContents(ctx context.Context, database, owner, heir string) error {
+	type shared struct {
+		Object string
+		ACL    acl
+	}
+	return c.write(ctx, database, func(tx *transaction) error {
+		if err := tx.join(ctx, owner, heir); err != nil {
+			return err
+		}
+		kept, err := fetch[shared](ctx, tx, query(`
+			SELECT o.object, (`+explodeACL+`) AS acl
+			FROM (SELECT 'DATABASE ' || quote_ident(datname) AS object, datdba AS owner, datacl AS acl FROM pg_database
+				UNION ALL SELECT 'TABLESPACE ' || quote_ident(spcname), spcowner, spcacl FROM pg_tablespace) o
+			WHERE pg_get_userbyid(o.owner) = $1`, owner))
+		if err != nil {
+			return err
+		}
+		// A new owner of a schema's contents needs CREATE there, which it gets by owning the database and the schema.
+		tx.exec("ALTER DATABASE " + identifier(database) + " OWNER TO " + identifier(heir))
+		tx.exec("REASSIGN OWNED BY " + identifier(owner) + " TO " + identifier(heir))
+		for _, s := range kept {
+			tx.exec("ALTER " + s.Object + " OWNER TO " + identifier(owner))
+			for _, step := range s.ACL.access(heir).grantSteps() {
+				tx.exec(step.sql(identifier(heir), s.Object, ""))
+			}
+		}
+		return nil
+	})
+}

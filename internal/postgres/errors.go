@@ -23,7 +23,7 @@ var (
 type ClosedError struct{ Database string }
 
 func (e *ClosedError) Error() string {
-	return fmt.Sprintf("database %q does not accept connections; set allow_connections = true on it", e.Database)
+	return fmt.Sprintf("database %q does not accept connections; set allow_connections = true on it, and a connection_limit above 0", e.Database)
 }
 
 // SQLSTATE codes.
@@ -61,6 +61,12 @@ func hasCode(err error, codes ...string) bool {
 func isUsersMistake(err error) bool {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && refusal.Code != codeNotAllowed && slices.Contains([]string{"0A", "22", "3F", "42"}, refusal.Code[:2])
+}
+
+// isDatabaseFull tells one database's connection limit from the server's and the role's, which have the same code.
+func isDatabaseFull(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refusal.Code == codeTooManyConnections && refusal.Routine == "CheckMyDatabase"
 }
 
 // IsDuplicate reports whether a create failed because the object is already there.

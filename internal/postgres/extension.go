@@ -64,18 +64,6 @@ func createExtensionSQL(e Extension, withRequired bool) string {
 	return sql
 }
 
-// ExtensionDependents describes the objects outside an extension that need it, which a cascading drop takes too.
-func (c *Client) ExtensionDependents(ctx context.Context, database, name string) ([]string, error) {
-	return readTexts(ctx, c, database, command(`
-		WITH RECURSIVE parts (classid, objid) AS (
-			SELECT 'pg_extension'::regclass::oid, oid FROM pg_extension WHERE extname = $1
-			UNION SELECT d.classid, d.objid FROM pg_depend d JOIN parts p ON (d.refclassid, d.refobjid) = (p.classid, p.objid)
-			WHERE d.deptype IN ('e', 'i', 'a'))
-		SELECT DISTINCT pg_describe_object(d.classid, d.objid, d.objsubid)
-		FROM pg_depend d JOIN parts p ON (d.refclassid, d.refobjid) = (p.classid, p.objid)
-		WHERE d.deptype = 'n' AND (d.classid, d.objid) NOT IN (SELECT * FROM parts) ORDER BY 1`, name))
-}
-
 // DropExtension removes an extension, and with withDependents all that needs it.
 func (c *Client) DropExtension(ctx context.Context, database, name string, withDependents bool) error {
 	return dropOwned(ctx, c, database, extensions(), name, func(e Extension) string { return e.Owner },

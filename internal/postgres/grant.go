@@ -75,6 +75,15 @@ func (g Grant) goal(major int) goal {
 	return goal{want: want}
 }
 
+// goalOn is goal for one kind of object. A grant on tables may name a sequence, as GRANT may: it then adds those of its
+// privileges that a sequence has, and leaves the rest to grants on sequences.
+func (g Grant) goalOn(kind ObjectType, major int) goal {
+	if g.Type == OnTable && kind == OnSequence {
+		g.Type, g.Exclusive, g.Access = kind, false, g.Access.within(kind.Privileges(major)|All)
+	}
+	return g.goal(major)
+}
+
 // normalized has the names as the server stores them.
 func (g Grant) normalized() Grant {
 	g.Role, g.Database, g.Schema, g.Creator = Truncate(g.Role), Truncate(g.Database), Truncate(g.Schema), Truncate(g.Creator)

@@ -19,13 +19,13 @@ func (change grantChange) goalFor(object securable, owner string, major int) goa
 	var g goal
 	kept := change.to != nil && change.to.includes(object)
 	if kept {
-		g = change.to.goal(major)
+		g = change.to.goalOn(object.kind, major)
 	}
 	// An owner's privileges are its own: letting go of a grant does not take them. A schema's default privileges only
 	// add to those, so there they go.
 	natural := owner == change.Role && change.Type != OnColumn && (change.Creator == "" || change.Schema == "")
 	if change.from != nil && change.from.includes(object) && !natural {
-		released := change.from.goal(major)
+		released := change.from.goalOn(object.kind, major)
 		g.scope |= released.want.Held
 		if !kept {
 			g.scope |= released.scope
@@ -33,7 +33,7 @@ func (change grantChange) goalFor(object securable, owner string, major int) goa
 	}
 	for _, other := range change.others {
 		if g.scope != 0 && other.includes(object) {
-			g.spare = g.spare.With(other.goal(major).want)
+			g.spare = g.spare.With(other.goalOn(object.kind, major).want)
 		}
 	}
 	return g
@@ -48,10 +48,9 @@ func (change grantChange) plan(groups []securables, major int) []work {
 		stepsFor := map[goal][]step{}
 		for i := range group.Names {
 			object := group.at(i)
-			if !everything.includes(object) {
-				continue
+			if everything.includes(object) {
+				total++
 			}
-			total++
 			g := change.goalFor(object, group.Owner, major)
 			if _, ok := stepsFor[g]; !ok {
 				stepsFor[g] = group.ACL.steps(change.Role, group.Owner, g)

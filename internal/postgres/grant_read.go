@@ -36,16 +36,17 @@ func (c *Client) ReadGrant(ctx context.Context, g Grant) (GrantState, error) {
 	if err != nil {
 		return GrantState{}, err
 	}
-	return selected.compare(groups, g.goal(c.KnownMajor())), nil
+	return selected.compare(groups, c.KnownMajor()), nil
 }
 
-func (s *selection) compare(groups []securables, g goal) GrantState {
+func (s *selection) compare(groups []securables, major int) GrantState {
 	var (
 		state   GrantState
 		example securable
 		kinds   = map[Access]bool{}
 	)
 	for _, group := range groups {
+		g := s.goalOn(group.Kind, major)
 		held := group.ACL.access(s.Role).within(g.scope | g.want.Held)
 		differs := len(group.ACL.steps(s.Role, group.Owner, g)) > 0
 		for i := range group.Names {

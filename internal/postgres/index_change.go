@@ -21,21 +21,26 @@ const indexTargets = `
 	SELECT ` + tableColumns + `, pg_get_userbyid(n.nspowner) AS schemaowner, c.relkind = 'p' AS partitioned
 	FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace`
 
-// CreateIndex builds an index. If that fails, nothing is left unless the error is ErrLeftBehind.
-func (c *Client) CreateIndex(ctx context.Context, x Index, concurrently bool) error {
+// CreateIndex builds an index, and reports whether that took the place of an invalid one. If it fails, nothing is left
+// unless the error is ErrLeftBehind.
+func (c *Client) CreateIndex(ctx context.Context, x Index, concurrently bool) (superseded bool, err error) {
 	c.cache.retire()
-	return c.onTable(ctx, x, func(table indexTarget) error {
-		if have, err := c.ReadIndex(ctx, x.Database, x.Schema, x.Name); err == nil && (have.Status != IndexInvalid || have.Table != table.Name) {
+	err = c.onTable(ctx, x, func(table indexTarget) error {
+		have, err := c.ReadIndex(ctx, x.Database, x.Schema, x.Name)
+		switch {
+		case err == nil && (have.Status != IndexInvalid || have.Table != table.Name):
 			return exists("index", x.Name)
-		} else if err != nil && !errors.Is(err, ErrNotFound) {
+		case err != nil && !errors.Is(err, ErrNotFound):
 			return err
 		}
-		err := c.build(ctx, x, table, concurrently)
+		superseded = err == nil
+		err = c.build(ctx, x, table, concurrently)
 		if err == nil || IsDuplicate(err) {
 			return err
 		}
 		return c.discardAfter(ctx, x, err)
 	})
+	return superseded, err
 }
 
 // onTable runs work with the rights to a table and one at a time: two concurrent builds on one table deadlock.
@@ -45,7 +50,7 @@ func (c *Client) onTable(ctx context.Context, x Index, work func(indexTarget) er
 	if err != nil {
 		return err
 	}
-	done, err := c.builds.take(ctx, x.Database+table.sql())
+	done, err := c.turns.take(ctx, x.Database+table.sql())
 	if err != nil {
 		return err
 	}

@@ -126,6 +126,9 @@ func (c *Client) DropMembership(ctx context.Context, member string, like Members
 
 func (c *Client) changeMembership(ctx context.Context, member string, change func(*transaction, Role) error) error {
 	return c.write(ctx, c.options.Database, func(tx *transaction) error {
+		if member == tx.server.admin {
+			c.demoted.Store(true)
+		}
 		tx.lock(roleLock(member))
 		role, err := fetchOne(ctx, tx, roles(false), "role", member)
 		if err != nil {

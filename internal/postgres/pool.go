@@ -62,6 +62,7 @@ func (p *pool) acquire(ctx context.Context, database string) (*connection, error
 		pending   chan login
 		patience  <-chan time.Time
 		impatient bool
+		full      bool // the database takes no more connections than it has
 	)
 	abandoned := make(chan struct{})
 	defer close(abandoned)
@@ -73,7 +74,7 @@ func (p *pool) acquire(ctx context.Context, database string) (*connection, error
 				return conn, nil
 			}
 			// At the cap, a busy connection is worth waiting for as long as a login would take.
-			if pending == nil && p.reserve(database, impatient || p.open[database] == 0) {
+			if pending == nil && (!full || p.open[database] == 0) && p.reserve(database, impatient || p.open[database] == 0) {
 				pending = make(chan login)
 				go p.logIn(context.WithoutCancel(ctx), database, pending, abandoned)
 			}
@@ -86,10 +87,10 @@ func (p *pool) acquire(ctx context.Context, database string) (*connection, error
 
 		select {
 		case result := <-pending:
-			if !hasCode(result.err, codeTooManyConnections) || !p.lowerLimit() {
+			if !hasCode(result.err, codeTooManyConnections) || !p.makeDo(database, result.err) {
 				return result.conn, result.err
 			}
-			pending = nil
+			pending, full = nil, isDatabaseFull(result.err)
 		case <-patience:
 			impatient = true
 		case <-changed:
@@ -122,10 +123,13 @@ func (p *pool) reserve(database string, mayEvict bool) bool {
 	return true
 }
 
-// lowerLimit makes do with the connections already open when the server has no more to give.
-func (p *pool) lowerLimit() bool {
+// makeDo reports whether the connections already open can serve when the server has no more to give.
+func (p *pool) makeDo(database string, refusal error) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if isDatabaseFull(refusal) {
+		return p.open[database] > 0
+	}
 	if p.total > 0 {
 		p.limit = min(p.limit, p.total)
 	}
@@ -173,7 +177,7 @@ func (p *pool) mayReturn(err error) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// A connection that was just closed keeps its place on the server for a moment.
-	lingering := hasCode(err, codeTooManyConnections) && p.total == 1
+	lingering := hasCode(err, codeTooManyConnections) && !isDatabaseFull(err) && p.total == 1
 	if !unreachable && !hungUp && !lingering && !hasCode(err, codeStartingUp, codeShuttingDown) {
 		return false
 	}

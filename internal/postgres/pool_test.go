@@ -28,7 +28,7 @@ func TestOneConnectionServesEverything(t *testing.T) {
 				err := c.CreateDatabase(ctx, newDatabase(name, "keeper"))
 				_, created := c.CreateSchema(ctx, SchemaChange{Database: name, Name: "barn"}, false)
 				return errors.Join(err, created, c.CreateDatabase(ctx, copied), inspect(copied.Name), inspect(name),
-					c.UpdateDatabase(ctx, name, renamed, false), inspect(renamed.Name), c.DropDatabase(ctx, renamed.Name))
+					c.UpdateDatabase(ctx, name, renamed, ""), inspect(renamed.Name), c.DropDatabase(ctx, renamed.Name))
 			})
 		}
 		must(t, group.Wait())
@@ -65,7 +65,7 @@ func TestProviderDatabaseAsTemplate(t *testing.T) {
 		group.Go(func() error {
 			d := newDatabase(fmt.Sprint("copy", i), "")
 			d.Template = "postgres"
-			_, err := c.CreateRole(t.Context(), newRole(d.Name))
+			err := c.CreateRole(t.Context(), newRole(d.Name))
 			return errors.Join(err, c.CreateDatabase(t.Context(), d))
 		})
 	}

@@ -71,23 +71,37 @@ func (c *Client) SpellTime(ctx context.Context, text string) (string, error) {
 	return string(result[0][0]), nil
 }
 
-// CreateRole makes a role. It reports whether a retired role waits to hand it its objects: see RetireRole.
-func (c *Client) CreateRole(ctx context.Context, want RoleChange) (inherits bool, err error) {
+// CreateRole makes a role, and gives it what a retired one of the same name owns: see RetireRole. If that fails part way,
+// calling it again carries on.
+func (c *Client) CreateRole(ctx context.Context, want RoleChange) error {
 	blank := Role{Name: Truncate(want.Name), Inherit: true, ConnectionLimit: -1, ValidUntil: "infinity"}
 	clauses, err := roleClauses(blank, want)
 	if err != nil {
-		return false, err
+		return err
 	}
+	retired, inherits := roleNames().where(retiredName(want.Name)), false
 	err = c.write(ctx, c.options.Database, func(tx *transaction) error {
 		tx.exec("CREATE ROLE " + identifier(want.Name) + " " + clauses)
 		if err := tx.furnishRole(ctx, blank, want); err != nil {
 			return err
 		}
-		found, err := tx.flush(ctx, command("SELECT FROM pg_roles WHERE rolname = $1", retiredName(want.Name)))
-		inherits = err == nil && len(found[0]) > 0
+		found, err := fetch[named](ctx, tx, retired)
+		inherits = len(found) > 0
 		return err
 	})
-	return inherits, err
+	if IsDuplicate(err) {
+		if found, _ := read[named](ctx, c, c.options.Database, retired); len(found) > 0 {
+			inherits, err = true, c.UpdateRole(ctx, want.Name, want)
+		}
+	}
+	if err != nil || !inherits {
+		return err
+	}
+	if err := c.inheritRetired(ctx, want.Name); err != nil {
+		// Unwrapped, so that the role is not recorded as tainted: dropping it would give its objects to the admin.
+		return fmt.Errorf("handing over what the old role owns, which the next apply will finish: %s", err.Error())
+	}
+	return nil
 }
 
 // UpdateRole sends the difference between the role called name and want, in one transaction.

@@ -49,7 +49,8 @@ func (c *Client) selectObjects(ctx context.Context, g Grant) (*selection, error)
 }
 
 func (s *selection) includes(object securable) bool {
-	if object.kind != s.Type && (s.Type != OnRoutine || !object.kind.IsRoutine()) {
+	namedSequence := s.Type == OnTable && object.kind == OnSequence && s.listed != nil
+	if object.kind != s.Type && (s.Type != OnRoutine || !object.kind.IsRoutine()) && !namedSequence {
 		return false
 	}
 	if s.listed == nil {

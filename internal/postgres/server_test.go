@@ -91,7 +91,7 @@ func newRole(name string) RoleChange {
 func createRoles(t *testing.T, c *Client, names ...string) {
 	t.Helper()
 	for _, name := range names {
-		_, err := c.CreateRole(t.Context(), newRole(name))
+		err := c.CreateRole(t.Context(), newRole(name))
 		must(t, err)
 	}
 }

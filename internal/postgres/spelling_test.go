@@ -47,7 +47,7 @@ func TestRoleSettingsAreReadAsTheServerMeansThem(t *testing.T) {
 	path := []string{"$user", "Sales", "a, b", `say "hi"`, "x=y", "plain"}
 	want := newRole("picker")
 	want.Settings.SearchPath = path
-	_, err := c.CreateRole(t.Context(), want)
+	err := c.CreateRole(t.Context(), want)
 	must(t, err)
 	for _, spelling := range []string{"30000", "30s", "1.5min", " 2 h ", "1d", "250ms", "2500us", "0x10", "1e3", "1.5"} {
 		meant := s.sql("postgres", fmt.Sprintf(`ALTER ROLE picker SET statement_timeout = '%s';

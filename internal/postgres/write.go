@@ -26,7 +26,7 @@ type transaction struct {
 // another session, work runs again from the start. It must use only the transaction, and no other connection.
 func (c *Client) write(ctx context.Context, database string, work func(*transaction) error) error {
 	c.beforeWrite(ctx, database)
-	return c.transact(ctx, database, work)
+	return c.despiteDemotion(func() error { return c.transact(ctx, database, work) })
 }
 
 // exec runs commands in one transaction.
