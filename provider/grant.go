@@ -42,7 +42,7 @@ func grantResource(server live) *resource {
 		id:       grantID,
 		importer: importGrant,
 		create:   grant.create, read: grant.read, update: grant.update, delete: grant.delete,
-		adopts: adoptAlways, complete: true, slow: true,
+		adopts: adoptAlways, complete: true,
 	}
 }
 
