@@ -79,6 +79,7 @@ func TestEstateOf1_14IsTakenOver(t *testing.T) {
 func TestSecurityLabelEstateIsTakenOver(t *testing.T) {
 	const labels = "SELECT objtype, objname, label FROM pg_seclabels ORDER BY label COLLATE \"C\""
 	e := acctest.New(t, acctest.Labels(), acctest.Superuser())
+	e.RequireTerraform("1.11") // An older one plans to remove the sensitive marks that 1.11 put in the state.
 	takeOver(t, e, "seclabel", "state-1.26.0.json")
 	e.SQL(pg, `CREATE TABLE vault."Keys" (id int); CREATE FUNCTION weigh(int) RETURNS int LANGUAGE sql AS 'SELECT 1'`)
 	edit(t, e, `"MASKED"`, `"HIDDEN"`, `= "vault"`, `= "safe"`)

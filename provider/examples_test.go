@@ -40,6 +40,7 @@ func TestResourceExamples(t *testing.T) {
 			case "postgresql_publication":
 				e.RequireServer(15)
 			case "postgresql_subscription":
+				e.RequireTerraform("1.11") // An older one plans to add the variable's sensitive mark after an import.
 				e.SecondServer().SQL(pg, "CREATE PUBLICATION harvest")
 				e.Setenv("TF_VAR_publisher", fmt.Sprintf("host=127.0.0.1 port=%d user=postgres", e.SecondServer().Port))
 			}

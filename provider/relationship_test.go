@@ -10,6 +10,7 @@ import (
 
 const (
 	crewRole         = "postgresql_role.crew"
+	keeperRole       = "postgresql_role.keeper"
 	citext           = "postgresql_extension.citext"
 	connectGrant     = "postgresql_grant.connect"
 	usageGrant       = "postgresql_grant.usage"
@@ -135,7 +136,7 @@ func TestRoleWithPrivilegesInAnotherDatabaseIsReplaced(t *testing.T) {
 	e := withExtensions(t, "replace-role-other-database")
 	e.Plan("-replace=" + pickerRole).Expect(all(replace, pickerRole, connectGrant, usageGrant, readByDefault, crewMembership)).Converge()
 	e.Converge("-replace=" + crewRole)
-	e.Converge("-replace=postgresql_role.keeper")
+	e.Converge("-replace=" + keeperRole)
 	e.Expect("orchard", childrenPresent, allPresent)
 
 	// Such a role's drop removes nothing, so its dependants must go first.

@@ -46,7 +46,7 @@ func (w *walker) edit() string {
 		*name = strings.TrimRight(*name, "0123456789") + strconv.Itoa(w.step)
 		return "rename to " + *name
 	case "replace":
-		address := w.pick(mainDatabase, barnSchema, crewRole, pickerRole, "postgresql_role.keeper", weighFunction, readGrant, usageGrant)
+		address := w.pick(mainDatabase, barnSchema, crewRole, pickerRole, keeperRole, weighFunction, readGrant, usageGrant)
 		w.flags = append(w.flags, "-replace="+address)
 		return "replace " + address
 	}
@@ -90,11 +90,16 @@ func TestRandomWalk(t *testing.T) {
 			story = append(story, w.edit())
 		}
 		w.Config(w.estate.config(t))
+		keeper := w.Attr(keeperRole, "name")
 		plan := w.Plan(w.flags...)
 		announced := plan.Changes()[mainDatabase] == replace || plan.Changes()[barnSchema] == replace
 		plan.Converge()
 		w.estate.expectOnServer(w.Env)
 		if !w.rowsLost && !announced {
+			// Replaced under another name it is another role, and the admin has what Terraform does not manage.
+			if plan.Changes()[keeperRole] == replace && keeper != w.estate.Keeper {
+				w.SQL(w.estate.Database, "ALTER TABLE "+w.estate.Schema+".apples OWNER TO "+w.estate.Keeper)
+			}
 			w.Expect(w.estate.Database, "SELECT count(*), (SELECT relowner::regrole FROM pg_class WHERE relname = 'apples') FROM "+w.estate.Schema+".apples",
 				"3|"+w.estate.Keeper)
 		} else {

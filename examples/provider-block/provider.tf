@@ -1,7 +1,7 @@
 terraform {
   required_providers {
     postgresql = {
-      source = "terraformproviderpostgresql/postgresql"
+      source = "registry.terraform.io/terraformproviderpostgresql/postgresql"
     }
   }
 }

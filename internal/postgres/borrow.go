@@ -69,7 +69,7 @@ func (tx *transaction) join(ctx context.Context, roles ...string) error {
 		tx.exec("GRANT " + identifier(l.Name) + " TO " + bridge + options)
 	}
 	tx.exec("GRANT " + bridge + " TO CURRENT_USER" + options)
-	tx.undoJoins = append(undo, tx.undoJoins...)
+	tx.undoJoins, tx.joined = append(undo, tx.undoJoins...), true
 	return nil
 }
 

@@ -29,6 +29,7 @@ func (e *ClosedError) Error() string {
 // SQLSTATE codes.
 const (
 	codeProtocolViolation  = "08P01"
+	codeCircularGrant      = "0LP01"
 	codeInvalidParameter   = "22023"
 	codeUniqueViolation    = "23505"
 	codeDependentObjects   = "2BP01"

@@ -18,6 +18,7 @@ type transaction struct {
 	queued     []statement
 	undoJoins  []statement
 	id         string // known after the first round trip
+	joined     bool
 	renames    bool
 	committing bool
 }
@@ -58,6 +59,10 @@ func (c *Client) transact(ctx context.Context, database string, work func(*trans
 			}
 			return tx.commit(ctx)
 		})
+		if tx.joined && hasCode(err, codeCircularGrant) {
+			// Another operation has lifted or put back a lender's membership in the admin since this one looked.
+			return fmt.Errorf("%w: %w", errRaced, err)
+		}
 		if tx.committing && errors.Is(err, errConnectionLost) {
 			return c.settle(ctx, database, tx.id, err)
 		}
