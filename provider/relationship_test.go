@@ -57,6 +57,7 @@ func TestReplacedDatabaseTakesItsChildrenAlong(t *testing.T) {
 						edit(t, e, "LATIN1", "LATIN2")
 					}
 				case "drift":
+					e.RequireServer(13) // The 12 that conda-forge has still lets sessions into an invalid database.
 					e.SQL(pg, invalidateScript)
 					want = all(create, databaseChildren()...)
 					want[mainDatabase] = replace
