@@ -11,9 +11,6 @@ import (
 // schema default, which would hide the user's service file: package connect
 // applies those variables and defaults.
 func providerSchema() map[string]*schema.Schema {
-	text := func(description string) *schema.Schema {
-		return &schema.Schema{Type: schema.TypeString, Optional: true, Description: description}
-	}
 	sslModes := validation.StringInSlice([]string{"", "disable", "allow", "prefer", "require", "verify-ca", "verify-full"}, true)
 
 	return map[string]*schema.Schema{
@@ -24,22 +21,22 @@ func providerSchema() map[string]*schema.Schema {
 			ValidateFunc: validation.StringInSlice([]string{string(connect.SchemePostgres), string(connect.SchemeAWS), string(connect.SchemeGCP)}, false),
 			Description:  "`postgres` (the default) for any server, `awspostgres` to verify RDS or Aurora against Amazon's root certificates, or `gcppostgres` to reach Cloud SQL through Google's connector. The last two always use verified TLS and ignore `sslmode`.",
 		},
-		"host": text("Host name, IP address or Unix socket directory. With `gcppostgres`, the instance as `project:region:instance` or `project/region/instance`. Defaults to `PGHOST`, then `localhost`."),
+		"host": optionalText("Host name, IP address or Unix socket directory. With `gcppostgres`, the instance as `project:region:instance` or `project/region/instance`. Defaults to `PGHOST`, then `localhost`."),
 		"port": {
 			Type:         schema.TypeInt,
 			Optional:     true,
 			ValidateFunc: validation.IsPortNumberOrZero,
 			Description:  "Port of the server. Defaults to `PGPORT`, then 5432.",
 		},
-		"database": text("Database for server-wide work, and for resources that name none. Defaults to `PGDATABASE`, then `postgres`."),
-		"username": text("Name to log in with. Defaults to `PGUSER`, then `postgres`."),
+		"database": optionalText("Database for server-wide work, and for resources that name none. Defaults to `PGDATABASE`, then `postgres`."),
+		"username": optionalText("Name to log in with. Defaults to `PGUSER`, then `postgres`."),
 		"password": {
 			Type:        schema.TypeString,
 			Optional:    true,
 			Sensitive:   true,
 			Description: "Password to log in with. Defaults to `PGPASSWORD`, then the password file.",
 		},
-		"database_username": text("The administrator's role name, where it differs from the login name (such as `admin` for `admin@server`). It owns new databases and inherits a dropped role's objects."),
+		"database_username": optionalText("The administrator's role name, where it differs from the login name (such as `admin` for `admin@server`). It owns new databases and inherits a dropped role's objects."),
 		"superuser": {
 			Type:        schema.TypeBool,
 			Optional:    true,
@@ -59,7 +56,7 @@ func providerSchema() map[string]*schema.Schema {
 			Deprecated:   "Rename ssl_mode to sslmode.",
 			Description:  "Used as `sslmode` when neither that nor `PGSSLMODE` is set.",
 		},
-		"sslrootcert": text("Certificate authorities that may sign the server's certificate: a path, PEM text, or `system`. With it, `require` acts as `verify-ca`. Defaults to `PGSSLROOTCERT`, then `~/.postgresql/root.crt` if that exists."),
+		"sslrootcert": optionalText("Certificate authorities that may sign the server's certificate: a path, PEM text, or `system`. With it, `require` acts as `verify-ca`. Defaults to `PGSSLROOTCERT`, then `~/.postgresql/root.crt` if that exists."),
 		"clientcert": {
 			Type:        schema.TypeList,
 			Optional:    true,
@@ -96,15 +93,15 @@ func providerSchema() map[string]*schema.Schema {
 			Optional:    true,
 			Description: "Log in with an RDS IAM token, signed anew for each connection, instead of `password`. Wins over `azure_identity_auth`.",
 		},
-		"aws_rds_iam_profile":           text("AWS profile that signs the token. Defaults to the AWS SDK's credential chain."),
-		"aws_rds_iam_region":            text("AWS region of the server. Defaults to the region of the environment or the profile."),
-		"aws_rds_iam_provider_role_arn": text("IAM role to assume before signing the token."),
+		"aws_rds_iam_profile":           optionalText("AWS profile that signs the token. Defaults to the AWS SDK's credential chain."),
+		"aws_rds_iam_region":            optionalText("AWS region of the server. Defaults to the region of the environment or the profile."),
+		"aws_rds_iam_provider_role_arn": optionalText("IAM role to assume before signing the token."),
 		"azure_identity_auth": {
 			Type:        schema.TypeBool,
 			Optional:    true,
 			Description: "Log in with a Microsoft Entra ID token from Azure's default credential chain instead of `password`. Needs `azure_tenant_id`.",
 		},
-		"azure_tenant_id":                     text("Tenant for `azure_identity_auth`."),
-		"gcp_iam_impersonate_service_account": text("With `gcppostgres`, the email address of a service account to act as."),
+		"azure_tenant_id":                     optionalText("Tenant for `azure_identity_auth`."),
+		"gcp_iam_impersonate_service_account": optionalText("With `gcppostgres`, the email address of a service account to act as."),
 	}
 }

@@ -35,16 +35,14 @@ type settings struct {
 
 // providerSettings reads the provider block. It opens no connection.
 func providerSettings(d *schema.ResourceData) (settings, diag.Diagnostics) {
-	s := settings{Connect: connectSettings(d)}
-	s.Database, _ = d.Get("database").(string)
-	s.Admin, _ = d.Get("database_username").(string)
-	s.Superuser, _ = d.Get("superuser").(bool)
-	limit, _ := d.Get("max_connections").(int)
-	s.MaxConnections = max(limit, 0)
+	v := values{d.Get}
+	s := settings{
+		Connect: connectSettings(d), Database: v.text("database"), Admin: v.text("database_username"),
+		Superuser: v.flag("superuser"), MaxConnections: max(v.number("max_connections"), 0),
+	}
 
 	var err error
-	expected, _ := d.Get("expected_version").(string)
-	if s.ExpectedVersion, err = expectedVersionNumber(expected); err != nil {
+	if s.ExpectedVersion, err = expectedVersionNumber(v.text("expected_version")); err != nil {
 		return settings{}, diag.FromErr(err)
 	}
 	if s.Database == "" {
@@ -64,35 +62,32 @@ func providerSettings(d *schema.ResourceData) (settings, diag.Diagnostics) {
 }
 
 func connectSettings(d *schema.ResourceData) connect.Settings {
-	text := func(key string) string { value, _ := d.Get(key).(string); return value }
-	number := func(key string) int { value, _ := d.Get(key).(int); return value }
-	on := func(key string) bool { value, _ := d.Get(key).(bool); return value }
-
+	v := values{d.Get}
 	s := connect.Settings{
-		Scheme:         connect.Scheme(text("scheme")),
-		Host:           text("host"),
-		Port:           number("port"),
-		Username:       text("username"),
-		Password:       text("password"),
-		SSLMode:        text("sslmode"),
-		RootCert:       text("sslrootcert"),
-		ClientCert:     text("clientcert.0.cert"),
-		ClientKey:      text("clientcert.0.key"),
-		TimeoutSeconds: number("connect_timeout"),
-		GCPImpersonate: text("gcp_iam_impersonate_service_account"),
+		Scheme:         connect.Scheme(v.text("scheme")),
+		Host:           v.text("host"),
+		Port:           v.number("port"),
+		Username:       v.text("username"),
+		Password:       v.text("password"),
+		SSLMode:        v.text("sslmode"),
+		RootCert:       v.text("sslrootcert"),
+		ClientCert:     v.text("clientcert.0.cert"),
+		ClientKey:      v.text("clientcert.0.key"),
+		TimeoutSeconds: v.number("connect_timeout"),
+		GCPImpersonate: v.text("gcp_iam_impersonate_service_account"),
 	}
 	if os.Getenv("PGSSLMODE") == "" {
-		s.SSLMode = cmp.Or(s.SSLMode, text("ssl_mode"))
+		s.SSLMode = cmp.Or(s.SSLMode, v.text("ssl_mode"))
 	}
 	switch {
-	case on("aws_rds_iam_auth"):
+	case v.flag("aws_rds_iam_auth"):
 		s.AWS = &connect.AWSIdentity{
-			Profile: text("aws_rds_iam_profile"),
-			Region:  text("aws_rds_iam_region"),
-			RoleARN: text("aws_rds_iam_provider_role_arn"),
+			Profile: v.text("aws_rds_iam_profile"),
+			Region:  v.text("aws_rds_iam_region"),
+			RoleARN: v.text("aws_rds_iam_provider_role_arn"),
 		}
-	case on("azure_identity_auth"):
-		s.Azure = &connect.AzureIdentity{TenantID: text("azure_tenant_id")}
+	case v.flag("azure_identity_auth"):
+		s.Azure = &connect.AzureIdentity{TenantID: v.text("azure_tenant_id")}
 	}
 	// Only the raw configuration tells a zero from an omitted or unknown value.
 	if config := d.GetRawConfig(); !config.IsNull() {
