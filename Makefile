@@ -36,11 +36,11 @@ test-matrix: ## Run them on PostgreSQL 12, 15 and 18 with both admins, Terraform
 	for terraform in terraform=1.5 terraform=1.15 opentofu; do \
 		run TEST_TERRAFORM=$$terraform $(GOTEST) ./provider/...; \
 	done; \
-	run TEST_TERRAFORM=terraform=0.13 $(GOTEST) -run '^TestSmoke$$' ./internal/acctest; \
+	run TEST_TERRAFORM=terraform=0.13 $(GOTEST) -run '^TestSmoke$$' ./internal/testing/acctest; \
 	[ -z "$$failed" ] || { printf 'Failed:%b\n' "$$failed"; exit 1; }
 
 test-release: ## Install the zip and the module as users do, and go through PgBouncer (needs goreleaser and pgbouncer)
-	$(GOTEST) -tags=release -run '^Test(Release|PgBouncer)' ./internal/release ./provider
+	$(GOTEST) -tags=release -run '^Test(Release|PgBouncer)' ./internal/testing/release ./provider
 
 vet: ## Run go vet
 	for module in $(MODULES); do (cd $$module && go vet -tags=release ./...) || exit; done

@@ -13,7 +13,7 @@ import (
 	tftest "github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
 )
 
 // estate has sites that hold folders, folders that hold shares, and users who own folders. Its IDs contain names.

@@ -25,7 +25,7 @@ import (
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/plantest"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
 )
 
 func TestMain(m *testing.M) {

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 )
 
 // behindPgBouncer returns an Env whose provider goes through PgBouncer in

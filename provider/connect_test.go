@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 )
 
 func TestConnectFailureIsOneErrorAndNeverGone(t *testing.T) {

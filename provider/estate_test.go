@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
 )
 
 // takeOver applies a recorded estate, checks that the state has the values that cyrilgdn/postgresql stored, and then

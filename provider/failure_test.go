@@ -4,8 +4,8 @@ import (
 	"os"
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/netproxy"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/netproxy"
 )
 
 // A life of the small estate is create, change and destroy. The connection is cut at each request of each apply in

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
 )
 
 // pickerHas is a query for whether picker has each "privilege table".

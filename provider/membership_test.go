@@ -3,7 +3,7 @@ package provider_test
 import (
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
 )
 
 const pickerInCrew = "SELECT count(*), bool_or(admin_option) FROM pg_auth_members WHERE roleid = 'crew'::regrole AND member = 'picker'::regrole"

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
 )
 
 const harvest = "postgresql_publication.p"

@@ -3,7 +3,7 @@ package provider_test
 import (
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
 )
 
 func canLogIn(t *testing.T, e *acctest.Env, role, password string) bool {

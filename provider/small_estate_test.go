@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
 )
 
 var (

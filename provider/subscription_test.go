@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
 )
 
 const inflow = "postgresql_subscription.inflow"

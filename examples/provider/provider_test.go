@@ -6,7 +6,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/examples/internal/scenario"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/examples/internal/scenariotest"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/examples/provider/api"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
 )
 
 func programs(t *testing.T) scenario.Programs {

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 )
 
 // fakeSTS grants the role "deployer" with credentials that are about to run

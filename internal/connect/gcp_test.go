@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 )
 
 // fakeCloudSQL plays Google's APIs and the instance project:region:db in front

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 )
 
 func TestDefaults(t *testing.T) {

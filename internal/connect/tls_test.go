@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 )
 
 const encrypted = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 )
 
 // probe is an object, how a grant names it, and how the server is asked about it.

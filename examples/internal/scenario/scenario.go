@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/examples/provider/api"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/workspace"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/workspace"
 )
 
 //go:embed configs

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/examples/internal/scenario"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/workspace"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/workspace"
 )
 
 func main() { workspace.Main(run) }

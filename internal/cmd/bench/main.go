@@ -16,8 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/workspace"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/workspace"
 )
 
 // choices are the command line's.

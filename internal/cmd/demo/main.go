@@ -9,9 +9,9 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/workspace"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/workspace"
 )
 
 const loseWAL = `

@@ -17,8 +17,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/workspace"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/workspace"
 )
 
 func main() {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/netproxy"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/netproxy"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 )
 
 func connect(t *testing.T, server *pgserver.Server, roundTrip time.Duration, sslmode string) (*netproxy.Proxy, *pgconn.PgConn) {

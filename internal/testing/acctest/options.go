@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 )
 
 // Option varies an [Env].

@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
 )
 
 // Where every server listens, and its superuser's login.

@@ -3,7 +3,7 @@ package acctest_test
 import (
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
 )
 
 func TestHarnessReportsPlansStateAndErrors(t *testing.T) {

@@ -3,7 +3,7 @@ package acctest_test
 import (
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
 )
 
 // TestSmoke uses nothing that Terraform 0.13 lacks, and installs the provider as a user does.

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
 )
 
 // janitor waits for its input to close, which happens even when the process holding the other end

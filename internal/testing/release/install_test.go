@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/workspace"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/workspace"
 )
 
 func TestReleaseZip(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
 )
 
 // Source is this provider's address.

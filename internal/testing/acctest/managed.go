@@ -3,7 +3,7 @@ package acctest
 import (
 	"fmt"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 )
 
 // ManagedAdmin is a login like a managed service's: CREATEDB and CREATEROLE, and owner of the

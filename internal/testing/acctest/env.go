@@ -27,10 +27,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/netproxy"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/workspace"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/netproxy"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/workspace"
 )
 
 // Source is the provider's address.

@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/acctest"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
 )
 
 // followGuide runs the shell block under a heading of the migration guide, and returns the result of its last command.
 func followGuide(t *testing.T, e *acctest.Env, heading string) (last *acctest.Result) {
 	t.Helper()
-	_, section, _ := strings.Cut(read(t, "../../docs/guides/migrating.md"), "\n## "+heading+"\n")
+	_, section, _ := strings.Cut(read(t, "../../../docs/guides/migrating.md"), "\n## "+heading+"\n")
 	_, block, _ := strings.Cut(section, "```shell\n")
 	block, _, _ = strings.Cut(block, "```")
 	for line := range strings.Lines(strings.TrimSpace(block)) {

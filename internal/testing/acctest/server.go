@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/pgserver"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/toolchain"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
 )
 
 // Server is a test's PostgreSQL server.
