@@ -2,7 +2,6 @@ package customdiff
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -15,13 +14,13 @@ import (
 // Write the condition on [Prior] values, so that the protection is lifted by an apply of its own. An unknown condition
 // protects. Where Terraform does not ask at plan time (before 1.3, or for a tainted resource) the delete is refused at apply.
 //
-// It needs [NewServer], and must be the resource's CustomizeDiff or be listed in this package's [All] or [Sequence]:
-// that is how a destroy runs it, and no other rule.
+// It needs [NewServer], and must be the resource's CustomizeDiff or be listed in this package's [All], [Sequence] or
+// [Rule.Then]: that is how a destroy runs it, and no other rule.
 func (r Rule) PreventDestroy(message string) schema.CustomizeDiffFunc {
 	var guard *node
 	guard = r.then(action{name: "PreventDestroy()", served: true, whole: true, bind: func(s *scope) (effect, error) {
-		if !slices.Contains(s.call.guards, guard) {
-			return nil, errors.New("a destroy cannot find it inside another function; list it in this package's All or Sequence")
+		if !slices.Contains(s.call.resource.visible, guard) {
+			return nil, errHidden
 		}
 		return func(s *scope, _ truth) (bool, error) {
 			if !s.creating() {
@@ -30,6 +29,6 @@ func (r Rule) PreventDestroy(message string) schema.CustomizeDiffFunc {
 			return false, nil
 		}, nil
 	}})
-	guard.guards = []*node{guard}
+	guard.duty = guardDuty
 	return guard.run
 }

@@ -10,10 +10,10 @@ import (
 // unless the source gives the present one. It does nothing on create, on replacement, or on a plan
 // that is otherwise empty. It needs [NewServer].
 func (r Rule) SetID(id Source[string]) schema.CustomizeDiffFunc {
-	return r.then(action{name: "SetID()", served: true, late: true, whole: true, bind: func(s *scope) (effect, error) {
+	return r.then(action{name: "SetID()", served: true, stage: lateStage, whole: true, bind: func(s *scope) (effect, error) {
 		get, err := id.bind(s)
 		return func(s *scope, condition truth) (bool, error) {
-			if s.creating() || len(s.diff.Attributes)+len(s.updated)+len(s.call.restored) == 0 || s.replacing() {
+			if s.creating() || s.untouched() && len(s.call.restored) == 0 || s.replacing() {
 				return false, nil
 			}
 			text, isKnown, err := get(s)

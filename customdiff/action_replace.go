@@ -76,6 +76,7 @@ func (r Rule) Recreate(key string) schema.CustomizeDiffFunc {
 func (r Rule) explainGuess(s *scope, condition truth) {
 	if condition == maybe && s.call != nil {
 		s.call.warn(nil, s.titled("Replacement over a value that is not known yet"), fmt.Sprintf(
-			"This resource must be replaced when %s, and that cannot be ruled out until apply. To find out first, apply what it depends on with -target.", r.when))
+			"This resource must be replaced when %s, and that cannot be ruled out until apply. To find out first, apply what it depends on with -target.",
+			s.outer.describe(r.when.text)))
 	}
 }

@@ -18,7 +18,10 @@ func Validate[T any](key string, f func(T) error) schema.CustomizeDiffFunc {
 		if err != nil {
 			return nil, err
 		}
-		return func(s *scope, _ truth) (bool, error) {
+		return func(s *scope, condition truth) (bool, error) {
+			if condition != yes {
+				return false, nil
+			}
 			var errs []error
 			zeros := sync.OnceValue(func() map[string]bool { return s.writtenZeros(target) })
 			for _, v := range s.each(plannedSide, target) {

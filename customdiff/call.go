@@ -2,7 +2,6 @@ package customdiff
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -11,14 +10,13 @@ import (
 
 // call is what the rules and the server tell each other during one PlanResourceChange.
 type call struct {
-	ledger *ledger
-	guards []*node
-	kinds  map[string]int
+	ledger   *ledger
+	resource servedResource
+	kinds    map[string]int
 
-	// late runs after the other rules, and last after that.
-	late, last []func() error
-	fired      []string
-	err        error
+	postponed [lastStage + 1][]func() error
+	fired     []string
+	err       error
 
 	warnings  []*tfprotov5.Diagnostic
 	stamp     stamp
@@ -26,6 +24,8 @@ type call struct {
 	id        *cty.Value
 	// blamed are the replaced parents that replace this resource, and restored those that update it.
 	blamed, restored []dependency
+	// renamed is filled on demand, so that all of a plan's rules see the same names.
+	renamed renamedReferences
 }
 
 // dependency is a reference to a parent that is being replaced.
@@ -55,18 +55,12 @@ func (c *call) warn(path cty.Path, summary, detail string) {
 
 // serve wraps a resource's rules, to run the late ones last and to keep the error that the SDK will flatten to text.
 func serve(rules *node) *node {
-	return &node{served: true, guards: rules.guards, kinds: rules.kinds, apply: func(p *plan) error {
-		err := rules.apply(p)
-		c := callFrom(p.ctx)
-		if c == nil {
-			return err
+	return &node{served: true, members: []*node{rules}, combine: applyAll, apply: func(p *plan, outer enclosing) error {
+		err := rules.apply(p, outer)
+		if c := callFrom(p.ctx); c != nil {
+			err = c.runPostponed(err)
+			c.err = err
 		}
-		for _, work := range slices.Concat(c.late, c.last) {
-			if lateErr := work(); lateErr != nil {
-				err = errors.Join(err, lateErr)
-			}
-		}
-		c.err = err
 		return err
 	}}
 }

@@ -22,15 +22,18 @@ func (v *Values) Known() bool { return !v.unknown && v.err == nil }
 // Get returns a subject's value, or zero if it is not set or unknown. T is string, bool, int, float64, a slice for a
 // list, a set or a key with a wildcard, a map, map[string]any for a block, or any. A wrong key or type fails the plan.
 func Get[T any](v *Values, subject Subject) (result T) {
-	r, err := v.scope.resolve(subject.key)
+	r, err := subject.bind(v.scope)
 	if err == nil {
 		err = checkType[T](r.key, r.whole())
+	}
+	var found value
+	if err == nil {
+		found, err = r.one(v.scope)
 	}
 	if err != nil {
 		v.err = cmp.Or(v.err, err)
 		return result
 	}
-	found := v.scope.one(subject.side, r)
 	v.unknown = v.unknown || !found.usable()
 	return as[T](found)
 }
@@ -54,17 +57,17 @@ func From[M, T any](f func(ctx context.Context, values *Values, meta M) (T, erro
 		if want := reflect.TypeFor[M](); !ok && want != reflect.TypeFor[any]() {
 			return nil, fmt.Errorf("the provider's meta has type %T, not %s; change the type in the callback", s.meta, want)
 		}
-		routes := make([]route, len(reads))
+		routes := make([]boundSubject, len(reads))
 		for i, subject := range reads {
 			var err error
-			if routes[i], err = s.resolve(subject.key); err != nil {
+			if routes[i], err = subject.bind(s); err != nil {
 				return nil, err
 			}
 		}
 		return func(s *scope) (zero T, isKnown bool, err error) {
-			for i, r := range routes {
-				if !s.one(reads[i].side, r).usable() {
-					return zero, false, nil
+			for _, r := range routes {
+				if found, err := r.one(s); err != nil || !found.usable() {
+					return zero, false, err
 				}
 			}
 			values := &Values{scope: s}

@@ -13,6 +13,10 @@ import (
 // Leave ForceNew off the reference in the schema. A change to it that follows the parent's rename, in the same plan, is
 // an update. Any other change, or an unknown one, is a replacement, unless the relationship is [Relationship.Movable].
 //
+// A child that is deleted after its parent's rename in the same apply, as under create_before_destroy, is handed to its
+// Delete with the new name in the reference. Its ID stays. See also [Current]. For both, the relationship must be listed
+// in this package's [All], [Sequence] or [Rule.Then], and not inside another package's function.
+//
 // The child must be planned after its parent, as it is when its configuration refers to the parent, and by the same
 // provider configuration. Otherwise, and with -target or ignore_changes, it takes a second apply to catch up.
 type Relationship struct {
@@ -46,6 +50,7 @@ func (r Relationship) When(conditions ...Condition) Relationship {
 }
 
 // Through gives the function that finds the parent's name in a reference, such as "weigh" in "weigh(int)".
+// An applied rename is followed only in a reference that starts with the name.
 func (r Relationship) Through(name func(reference string) string) Relationship {
 	r.name = name
 	return r

@@ -19,7 +19,7 @@ type link struct {
 
 func (r Relationship) rule(verb string, restore bool) schema.CustomizeDiffFunc {
 	name := describeCall("ChildOf", append([]string{r.kind}, r.keys...)...) + "." + verb + "()"
-	return newNode(name, func(root *scope) (func() error, error) {
+	related := newNode(name, func(root *scope) (func() error, error) {
 		if root.call == nil {
 			return nil, errNoServer
 		}
@@ -37,18 +37,24 @@ func (r Relationship) rule(verb string, restore bool) schema.CustomizeDiffFunc {
 				return nil
 			}
 			return fire(root.plan, name, []*scope{root}, applies, func(s *scope, _ truth) (bool, error) {
+				if s.listing != nil {
+					*s.listing = append(*s.listing, l)
+					return false, nil
+				}
 				followed := l.followReplacement(s)
 				return l.judgeChange(s) || followed, nil
 			})
 		}, err
-	}).run
+	})
+	related.duty = childDuty
+	return related.run
 }
 
 // checkKind catches a relationship that could never match, in a provider whose parents are in sight.
 func (r Relationship) checkKind(kinds map[string]int) error {
 	switch length, ok := kinds[r.kind]; {
 	case !ok && len(kinds) > 0:
-		return fmt.Errorf("no resource lists Parent(%q, …) in this package's All or Sequence; the kinds are %q", r.kind, slices.Sorted(maps.Keys(kinds)))
+		return fmt.Errorf("no resource lists Parent(%q, …) in this package's All, Sequence or Then; the kinds are %q", r.kind, slices.Sorted(maps.Keys(kinds)))
 	case ok && length != len(r.keys):
 		return fmt.Errorf("a %s has an identity of %d keys, not %d; give one for each", r.kind, length, len(r.keys))
 	}
@@ -122,7 +128,7 @@ func (l link) judgeChange(s *scope) (acted bool) {
 		return false
 	}
 	if isUnknown && l.rejectUnknown {
-		s.call.late = append(s.call.late, func() error {
+		s.call.postponed[lateStage] = append(s.call.postponed[lateStage], func() error {
 			if len(s.call.blamed) > 0 {
 				return nil
 			}

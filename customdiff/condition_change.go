@@ -12,10 +12,20 @@ import (
 // It is false on create, and unknown while an unknown value may turn out to be the prior one.
 func Changed(keys ...string) Condition {
 	return Condition{text: cmp.Or(strings.Join(keys, " or "), "any argument") + " changes", binder: func(s *scope) (test, error) {
-		routes, err := s.resolveOrArguments(keys)
-		return anyRoute(routes, func(s *scope, r route) truth {
-			return s.anyChange(r, differs)
-		}), err
+		var routes []route
+		var err error
+		if len(keys) > 0 {
+			routes, err = s.resolveAll(keys)
+		}
+		return func(s *scope) (truth, error) {
+			if s.untouched() {
+				return no, nil
+			}
+			if routes == nil { // Most plans change nothing, and never need the list of arguments.
+				routes = s.arguments()
+			}
+			return anyOf(routes, func(r route) truth { return s.anyChange(r, differs) }), nil
+		}, err
 	}}
 }
 

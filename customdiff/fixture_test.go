@@ -1,11 +1,13 @@
 package customdiff_test
 
 import (
+	"context"
 	"maps"
 	"strings"
 	"testing"
 
 	gocmp "github.com/google/go-cmp/cmp"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
@@ -48,6 +50,13 @@ func resource(f fields, rules ...rule) *schema.Resource {
 	return &schema.Resource{
 		Schema: f, CustomizeDiff: customdiff.All(rules...),
 		CreateContext: schema.NoopContext, ReadContext: schema.NoopContext, UpdateContext: schema.NoopContext, DeleteContext: schema.NoopContext,
+	}
+}
+
+func createAs(id string) schema.CreateContextFunc {
+	return func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		d.SetId(id)
+		return nil
 	}
 }
 

@@ -26,12 +26,15 @@ func (b Blocks) String() string { return describeCall("Keyed", append([]string{b
 
 // When starts a rule that runs once for each planned block. Its keys are relative to the block, and [Prior] is the
 // block that had the same key, wherever it was. While a block's key is unknown, so is its prior version.
-// Use [Root] for a condition about the resource.
+// Use [Root] for a condition about the resource, and [Subject.Root] for one value of the resource.
 func (b Blocks) When(conditions ...Condition) Rule { return Rule{when: And(conditions...), blocks: &b} }
 
 // Unique fails the plan for each block that repeats the key of another. It waits for keys that are unknown.
 func (b Blocks) Unique() schema.CustomizeDiffFunc {
-	return b.rule("Unique()", func(s *scope, bound boundBlocks) (bool, error) {
+	return b.rule("Unique()", func(s *scope, bound boundBlocks, condition truth) (bool, error) {
+		if condition != yes {
+			return false, nil
+		}
 		var errs []error
 		for _, planned := range s.each(plannedSide, bound.route) {
 			seen := make(map[string]bool, len(planned.items))
@@ -51,22 +54,22 @@ func (b Blocks) Unique() schema.CustomizeDiffFunc {
 // an insert would give a block the ID of another. Those of a new block, or of one whose key is unknown, become unknown.
 // A set needs no such rule: its edited blocks are planned unknown, and [Blocks.Changes] gives Update their prior values.
 func (b Blocks) CarryComputed() schema.CustomizeDiffFunc {
-	return b.rule("CarryComputed()", func(s *scope, bound boundBlocks) (acted bool, _ error) {
+	return b.rule("CarryComputed()", func(s *scope, bound boundBlocks, condition truth) (acted bool, _ error) {
 		if bound.isSet() || s.creating() {
 			return false, nil
 		}
 		for _, block := range bound.pairs(s) {
 			if planned := block[plannedSide]; planned.isKnown() && planned.address != block[priorSide].address {
-				acted = s.carry(block) || acted
+				acted = s.carry(block, condition) || acted
 			}
 		}
 		return acted, nil
 	})
 }
 
-func (s *scope) carry(block pair) (acted bool) {
+func (s *scope) carry(block pair, condition truth) (acted bool) {
 	for _, p := range block.computedParts(nil) {
-		if acted = true; p[priorSide].presence == absent || !p[priorSide].isKnown() {
+		if acted = true; condition != yes || p[priorSide].presence == absent || !p[priorSide].isKnown() {
 			s.setUnknown(p[plannedSide])
 		} else {
 			s.setPrior(p[plannedSide].address, p[priorSide].address)
@@ -75,13 +78,13 @@ func (s *scope) carry(block pair) (acted bool) {
 	return acted
 }
 
-func (b Blocks) rule(name string, work func(*scope, boundBlocks) (acted bool, err error)) schema.CustomizeDiffFunc {
+func (b Blocks) rule(name string, work func(*scope, boundBlocks, truth) (acted bool, err error)) schema.CustomizeDiffFunc {
 	name = b.String() + "." + name
 	return newNode(name, func(root *scope) (func() error, error) {
 		bound, err := b.bind(root.fields)
 		return func() error {
 			always := func(*scope) (truth, error) { return yes, nil }
-			return fire(root.plan, name, []*scope{root}, always, func(s *scope, _ truth) (bool, error) { return work(s, bound) })
+			return fire(root.plan, name, []*scope{root}, always, func(s *scope, condition truth) (bool, error) { return work(s, bound, condition) })
 		}, err
 	}).run
 }

@@ -1,6 +1,7 @@
 package customdiff
 
 import (
+	"reflect"
 	"sync"
 )
 
@@ -12,6 +13,18 @@ type object struct {
 
 func (o object) key() string { return describeCall(o.Kind, o.Identity...) }
 
+// name is the last part of the identity, which a child's reference holds.
+func (o object) name() string { return o.Identity[len(o.Identity)-1] }
+
+// claimGroup names the claims that can conflict.
+type claimGroup struct {
+	claimer reflect.Type
+	scope   string
+}
+
+// scoped is a Claimer of any type.
+type scoped interface{ Scope() string }
+
 type replacement struct {
 	id       string
 	cascades bool
@@ -19,15 +32,23 @@ type replacement struct {
 	applied bool
 }
 
-// ledger is what one configured provider has seen happen to parents, in one plan or one apply.
+// ledger is what one configured provider has seen of its resources, in one plan or one apply.
 type ledger struct {
 	mu       sync.RWMutex
 	replaced map[string]replacement
-	renamed  map[string][]string
+	// renamed has the renames that are planned, and renamesApplied those whose Update has succeeded.
+	renamed, renamesApplied map[string][]string
+	// The lists of claims only grow, so a part that was handed out can be read without the lock.
+	claims map[claimGroup][]scoped
 }
 
+type ledgerKey struct{}
+
 func newLedger() *ledger {
-	return &ledger{replaced: map[string]replacement{}, renamed: map[string][]string{}}
+	return &ledger{
+		replaced: map[string]replacement{}, renamed: map[string][]string{}, renamesApplied: map[string][]string{},
+		claims: map[claimGroup][]scoped{},
+	}
 }
 
 // recordReplacement also files each parent under its identity less the last part, for AllIfEmpty.
@@ -67,4 +88,37 @@ func (l *ledger) renameOf(parent object) []string {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	return l.renamed[parent.key()]
+}
+
+func (l *ledger) recordAppliedRename(from object, to []string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.renamesApplied[from.key()] = to
+}
+
+func (l *ledger) hasAppliedRenames() bool {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return len(l.renamesApplied) > 0
+}
+
+func (l *ledger) appliedRenameOf(parent object) []string {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.renamesApplied[parent.key()]
+}
+
+// recordClaim returns the claims that came before, so that of two concurrent claims one always sees the other.
+func (l *ledger) recordClaim(group claimGroup, claim scoped) (earlier []scoped) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	earlier = l.claims[group]
+	l.claims[group] = append(l.claims[group], claim)
+	return earlier
+}
+
+func (l *ledger) claimsOf(group claimGroup) []scoped {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.claims[group]
 }

@@ -54,6 +54,14 @@ func TestMisuseFailsThePlanThoughTheRuleDoesNotFire(t *testing.T) {
 		})).ForceNew(), `"size" has type int, not bool`},
 		{customdiff.Validate("size", func(string) error { return nil }), "change the type in the callback"},
 		{customdiff.If(no, customdiff.All(never.ForceNew("sise"))), `the closest is "size"`},
+		{never.Then(customdiff.Sequence(never.ForceNew("sise"))), `the closest is "size"`},
+		{customdiff.When(customdiff.Changed("sise")).Then(), `the closest is "size"`},
+		{never.Then(nil), "is nil"},
+		{customdiff.Keyed("disk").When().Then(), "about the whole resource"},
+		{customdiff.Keyed("disk").When(customdiff.Planned("kind").Root().IsEmpty()).ForceNew(), `the schema has no "kind"`},
+		{unreached(customdiff.Written("size").Is("1")), `"size" has type int, not string`},
+		{customdiff.Claim("sise", customdiff.Source[[]port]{}), `the closest is "size"`},
+		{customdiff.Claim("size", customdiff.Source[[]port]{}), "build it with From"},
 		{nil, "is nil"},
 		{customdiff.Rule{}.ForceNew(), "Condition is empty"},
 		{customdiff.Keyed("zones", "name").Unique(), "name a list or a set of blocks"},
@@ -82,6 +90,7 @@ func TestRulesWithoutNewServer(t *testing.T) {
 	never := customdiff.When(customdiff.Or())
 	for _, r := range []rule{
 		never.Warn("a", "b"), never.PreventDestroy("a"), never.Cascade(), nameAsID(), customdiff.Parent("a", "name"), customdiff.ChildOf("a", "name").Replace(),
+		customdiff.Claim("", customdiff.Source[[]port]{}),
 		func(ctx context.Context, _ *schema.ResourceDiff, _ any) error {
 			return customdiff.AddWarning(ctx, "", "a", "b")
 		},

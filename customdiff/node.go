@@ -14,15 +14,20 @@ import (
 // node is what stands behind each CustomizeDiffFunc that this package builds. Seeing through the function lets rules
 // share one reading of the plan, and lets the server find the rules that a destroy must run without running any other.
 type node struct {
-	apply func(*plan) error
-	// check reports misuse and changes nothing. It is nil for a function from elsewhere.
-	check func(*plan) error
-	// guards are the PreventDestroy rules at or under this node.
-	guards []*node
-	// kinds are the Parent rules at or under this node, each with the length of its identity.
-	kinds map[string]int
-	// served marks the node that NewServer puts around a resource's rules.
-	served bool
+	// apply checks the rule for misuse, and runs it unless the enclosing condition is false.
+	apply func(*plan, enclosing) error
+
+	// A group has members, and a function that runs them.
+	members []*node
+	combine combiner
+
+	duty duty
+	// A Parent rule has a kind, and an identity of some length.
+	kind           string
+	identityLength int
+
+	// served marks the node that NewServer puts around a resource's rules, and foreign a function from another package.
+	served, foreign bool
 }
 
 func (n *node) run(ctx context.Context, d *schema.ResourceDiff, meta any) error {
@@ -30,48 +35,49 @@ func (n *node) run(ctx context.Context, d *schema.ResourceDiff, meta any) error 
 		*asked = n
 		return nil
 	}
-	return n.apply(&plan{ctx: ctx, d: d, meta: meta})
+	return n.apply(&plan{ctx: ctx, d: d, meta: meta}, unconditional())
 }
 
 // nodeOf returns the node behind f, or one that calls f if it comes from elsewhere.
 func nodeOf(f schema.CustomizeDiffFunc) *node {
 	if f == nil {
-		return &node{apply: func(*plan) error { return misuse("a list of rules", errors.New("one of them is nil; remove it")) }}
+		return &node{apply: func(*plan, enclosing) error {
+			return misuse("a list of rules", errors.New("one of them is nil; remove it"))
+		}}
 	}
 	// All values of one method share their code pointer.
 	var found *node
 	if reflect.ValueOf(f).Pointer() == reflect.ValueOf(found.run).Pointer() && f(context.Background(), nil, &found) == nil {
 		return found
 	}
-	return &node{apply: func(p *plan) error { return p.runForeign(f) }}
+	return &node{foreign: true, apply: func(p *plan, outer enclosing) error {
+		if outer.truth != yes {
+			return nil
+		}
+		return p.runForeign(f)
+	}}
 }
 
 // newNode builds a rule from bind, which checks it against the schema and returns the work to do.
 // Binding on every plan is what finds a typo in a rule that does not fire.
 func newNode(name string, bind func(*scope) (func() error, error)) *node {
-	prepare := func(p *plan) (func() error, error) {
+	return &node{apply: func(p *plan, outer enclosing) error {
 		if err := p.open(); err != nil {
-			return nil, misuse(name, err)
+			return misuse(name, err)
 		}
-		work, err := bind(&p.root)
+		root := &p.root
+		if outer.truth == maybe {
+			root = &scope{plan: p, fields: p.root.fields, outer: outer}
+		}
+		work, err := bind(root)
 		if err != nil {
-			return nil, misuse(name, err)
+			return misuse(name, err)
 		}
-		return work, nil
-	}
-	return &node{
-		check: func(p *plan) error {
-			_, err := prepare(p)
-			return err
-		},
-		apply: func(p *plan) error {
-			work, err := prepare(p)
-			if err != nil {
-				return err
-			}
-			return work()
-		},
-	}
+		if outer.truth == no {
+			return nil
+		}
+		return work()
+	}}
 }
 
 func misuse(rule string, err error) error {
@@ -79,8 +85,10 @@ func misuse(rule string, err error) error {
 }
 
 var (
-	errNoServer = errors.New("it needs the provider to be served through customdiff.NewServer")
-	errNilFunc  = errors.New("its function is nil; pass one")
+	errNoServer     = errors.New("it needs the provider to be served through customdiff.NewServer")
+	errNilFunc      = errors.New("its function is nil; pass one")
+	errNotForBlocks = errors.New("it is about the whole resource; start it with customdiff.When")
+	errHidden       = errors.New("a destroy cannot find it inside another function; list it in this package's All, Sequence or Then")
 )
 
 // describeCall writes a call as its author did, for logs and messages.

@@ -15,23 +15,19 @@ import (
 // Children learn that it is being replaced, for whatever reason, or renamed: updated in place to another identity.
 // A tainted parent is the exception, since Terraform plans it as a plain create.
 func Parent(kind string, identity ...string) schema.CustomizeDiffFunc {
-	declared := When().then(action{name: describeCall("Parent", append([]string{kind}, identity...)...), served: true, bind: func(s *scope) (effect, error) {
+	declared := When().then(action{name: describeCall("Parent", append([]string{kind}, identity...)...), served: true, stage: lastStage, bind: func(s *scope) (effect, error) {
 		routes, err := s.resolveIdentity(identity, false)
 		return func(s *scope, _ truth) (bool, error) {
 			s.call.stamp.ID = s.state.ID
-			s.call.last = append(s.call.last, func() error {
-				s.invalidate()
-				s.declare(kind, routes)
-				return nil
-			})
+			s.declare(kind, identity, routes)
 			return false, nil
 		}, err
 	}})
-	declared.kinds = map[string]int{kind: len(identity)}
+	declared.duty, declared.kind, declared.identityLength = parentDuty, kind, len(identity)
 	return declared.run
 }
 
-func (s *scope) declare(kind string, routes []route) {
+func (s *scope) declare(kind string, keys []string, routes []route) {
 	planned := s.names(plannedSide, routes)
 	if s.creating() {
 		if s.call.successor == nil {
@@ -46,6 +42,7 @@ func (s *scope) declare(kind string, routes []route) {
 	s.call.stamp.Parents = append(s.call.stamp.Parents, object{kind, prior})
 	if !slices.Equal(prior, planned) && !s.replacing() {
 		s.call.ledger.recordRename(object{kind, prior}, planned)
+		s.call.stamp.Renames = append(s.call.stamp.Renames, rename{object{kind, prior}, keys})
 	}
 }
 

@@ -21,6 +21,9 @@ type plan struct {
 	root scope
 	call *call // nil without NewServer
 
+	// listing is set in a run whose relationships only add themselves to this list.
+	listing *[]link
+
 	// Both are filled on demand, and dropped when the diff changes.
 	values    map[reading]value
 	addresses []string
@@ -48,7 +51,7 @@ func (p *plan) open() error {
 	if err != nil {
 		return err
 	}
-	p.internals, p.root, p.call = in, scope{plan: p, fields: in.schema}, callFrom(p.ctx)
+	p.internals, p.root, p.call = in, scope{plan: p, fields: in.schema, outer: unconditional()}, callFrom(p.ctx)
 	return nil
 }
 
@@ -60,6 +63,9 @@ func (p *plan) runForeign(f schema.CustomizeDiffFunc) error {
 func (p *plan) invalidate() { p.values, p.addresses = nil, nil }
 
 func (p *plan) creating() bool { return p.state.ID == "" }
+
+// untouched reports whether the diff has no entries and no rule has updated a key.
+func (p *plan) untouched() bool { return len(p.diff.Attributes)+len(p.updated) == 0 }
 
 // attribute reads a top-level attribute.
 func (p *plan) attribute(from side, name string, s *schema.Schema) value {

@@ -18,9 +18,10 @@ func When(conditions ...Condition) Rule { return Rule{when: And(conditions...)} 
 type action struct {
 	name string
 	// bind checks the action against the schema.
-	bind func(*scope) (effect, error)
-	// served actions need NewServer. Late ones run after the other rules. Whole ones cannot apply to a block.
-	served, late, whole bool
+	bind  func(*scope) (effect, error)
+	stage stage
+	// served actions need NewServer. Whole ones cannot apply to a block.
+	served, whole bool
 }
 
 // effect is called unless the condition is false, and reports whether it did anything.
@@ -36,7 +37,7 @@ func (r Rule) then(a action) *node {
 			return nil, errNoServer
 		}
 		if a.whole && r.blocks != nil {
-			return nil, errors.New("it is about the whole resource; start it with customdiff.When")
+			return nil, errNotForBlocks
 		}
 		shape, scopes, err := r.bindScopes(root)
 		if err != nil {
@@ -48,16 +49,7 @@ func (r Rule) then(a action) *node {
 		}
 		act, err := a.bind(shape)
 		work := func() error { return fire(root.plan, name, scopes(), holds, act) }
-		if (a.late || r.when.late) && root.call != nil {
-			return func() error {
-				root.call.late = append(root.call.late, func() error {
-					root.invalidate()
-					return work()
-				})
-				return nil
-			}, err
-		}
-		return work, err
+		return func() error { return root.schedule(max(a.stage, r.when.stage()), work) }, err
 	})
 }
 
@@ -70,7 +62,7 @@ func (r Rule) bindScopes(root *scope) (*scope, func() []*scope, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	shape := scope{plan: root.plan, fields: bound.fields, inSet: bound.isSet(), nested: true}
+	shape := scope{plan: root.plan, fields: bound.fields, inSet: bound.isSet(), nested: true, outer: root.outer}
 	return &shape, func() (scopes []*scope) {
 		for _, block := range bound.pairs(root) {
 			inner := shape
@@ -86,7 +78,7 @@ func fire(p *plan, name string, scopes []*scope, holds test, act effect) error {
 	fired := no
 	for _, s := range scopes {
 		condition, err := holds(s)
-		if err == nil && condition != no {
+		if condition = min(condition, s.outer.truth); err == nil && condition != no {
 			var acted bool
 			if acted, err = act(s, condition); acted {
 				fired = max(fired, condition)

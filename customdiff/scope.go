@@ -15,6 +15,7 @@ type scope struct {
 	inSet  bool
 	block  *pair // nil for the resource, and while a rule is being bound
 	nested bool
+	outer  enclosing
 }
 
 func (s *scope) resolve(key string) (route, error) {
@@ -45,13 +46,16 @@ func (s *scope) resolveOrArguments(keys []string) ([]route, error) {
 	if len(keys) > 0 {
 		return s.resolveAll(keys)
 	}
-	var routes []route
+	return s.arguments(), nil
+}
+
+func (s *scope) arguments() (routes []route) {
 	for name, field := range s.fields {
 		if isArgument(field) && !field.WriteOnly { // The state never has one, so it would always seem to change.
 			routes = append(routes, route{key: name, steps: []string{name}, top: field, leaf: field})
 		}
 	}
-	return routes, nil
+	return routes
 }
 
 func (s *scope) start(from side, r route) value {
@@ -76,8 +80,10 @@ func (s *scope) isNew() truth {
 func (s *scope) each(from side, r route) []value { return s.start(from, r).collect(r.steps[1:], nil) }
 
 // one returns the value at a key, or with a wildcard the list of them.
-func (s *scope) one(from side, r route) value {
-	found := s.each(from, r)
+func (s *scope) one(from side, r route) value { return r.gather(s.each(from, r)) }
+
+// gather makes one value of those that the route leads to.
+func (r route) gather(found []value) value {
 	if r.many {
 		return value{schema: r.whole(), presence: known, items: found}
 	}

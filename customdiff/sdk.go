@@ -1,6 +1,8 @@
 package customdiff
 
 import (
+	"context"
+
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
@@ -21,17 +23,17 @@ type (
 
 // If runs f when cond is true, as the SDK's does. [When] also knows about unknown values.
 func If(cond ResourceConditionFunc, f schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
-	return checking(f, sdk.If(cond, f))
+	return conditional(f, func(f schema.CustomizeDiffFunc) schema.CustomizeDiffFunc { return sdk.If(cond, f) })
 }
 
 // IfValue runs f when cond is true of the new value, as the SDK's does: an unknown value reads as zero. See [Value].
 func IfValue(key string, cond ValueConditionFunc, f schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
-	return checking(f, sdk.IfValue(key, cond, f))
+	return conditional(f, func(f schema.CustomizeDiffFunc) schema.CustomizeDiffFunc { return sdk.IfValue(key, cond, f) })
 }
 
 // IfValueChange runs f when cond is true of the old and new values, as the SDK's does. See [Transition].
 func IfValueChange(key string, cond ValueChangeConditionFunc, f schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
-	return checking(f, sdk.IfValueChange(key, cond, f))
+	return conditional(f, func(f schema.CustomizeDiffFunc) schema.CustomizeDiffFunc { return sdk.IfValueChange(key, cond, f) })
 }
 
 // ComputedIf makes key unknown when f is true. It is the SDK's, which only logs a wrong key. See [Rule.Computed].
@@ -62,17 +64,19 @@ func ValidateValue(key string, f ValueValidationFunc) schema.CustomizeDiffFunc {
 	return sdk.ValidateValue(key, f)
 }
 
-// checking returns conditional, made to report misuse in inner even on plans that never reach it.
-func checking(inner, conditional schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
+// conditional runs inner when one of the SDK's conditional functions would, and otherwise checks inner for misuse.
+func conditional(inner schema.CustomizeDiffFunc, wrap func(schema.CustomizeDiffFunc) schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
 	rules := nodeOf(inner)
-	check := rules.check
-	if check == nil {
-		return conditional
+	if rules.foreign {
+		return wrap(inner)
 	}
-	return (&node{check: check, kinds: rules.kinds, apply: func(p *plan) error {
-		if err := check(p); err != nil {
-			return err
+	return group([]*node{rules}, func(p *plan, members []*node, outer enclosing) error {
+		reached := no
+		if outer.truth != no {
+			if err := p.runForeign(wrap(func(context.Context, *schema.ResourceDiff, any) error { reached = yes; return nil })); err != nil {
+				return err
+			}
 		}
-		return p.runForeign(conditional)
-	}}).run
+		return members[0].apply(p, outer.and(reached, ""))
+	}).run
 }

@@ -14,6 +14,7 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyRe
 	if !ok {
 		return s.GRPCProviderServer.ApplyResourceChange(ctx, req)
 	}
+	ctx = context.WithValue(ctx, ledgerKey{}, s.ledger.Load())
 	inner := *req
 	var st stamp
 	st, inner.PlannedPrivate = unstamp(req.PlannedPrivate)
@@ -29,18 +30,31 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyRe
 	if len(st.Restoring) > 0 {
 		ctx = context.WithValue(ctx, stampKey{}, st)
 	}
-	return s.GRPCProviderServer.ApplyResourceChange(ctx, &inner)
+	resp, err := s.GRPCProviderServer.ApplyResourceChange(ctx, &inner)
+	if err == nil && len(st.Renames) > 0 && !slices.ContainsFunc(resp.Diagnostics, isError) {
+		err = s.recordRenames(r, st.Renames, resp.NewState)
+	}
+	return resp, err
 }
 
 func (s *server) delete(ctx context.Context, r servedResource, st stamp, req *tfprotov5.ApplyResourceChangeRequest) (resp *tfprotov5.ApplyResourceChangeResponse, err error) {
-	if refusal := s.checkDestroy(ctx, r, req.PriorState); refusal != nil {
-		return &tfprotov5.ApplyResourceChangeResponse{NewState: req.PriorState, Private: req.PlannedPrivate, Diagnostics: refusal}, nil
+	fail := func(why []*tfprotov5.Diagnostic) (*tfprotov5.ApplyResourceChangeResponse, error) {
+		return &tfprotov5.ApplyResourceChangeResponse{NewState: req.PriorState, Private: req.PlannedPrivate, Diagnostics: why}, nil
 	}
-	if st.Replacing && st.SkipDelete {
+	if refusal := s.checkDestroy(ctx, r, req.PriorState); refusal != nil {
+		return fail(refusal)
+	}
+	if st.leavesDeleteToParent() {
 		tflog.Debug(ctx, "Leaving the delete to a parent that is being replaced")
 		resp = &tfprotov5.ApplyResourceChangeResponse{NewState: req.PlannedState}
-	} else if resp, err = s.GRPCProviderServer.ApplyResourceChange(context.WithValue(ctx, stampKey{}, st), req); err != nil {
-		return resp, err
+	} else {
+		current := *req
+		if current.PriorState, err = s.followRenames(ctx, r, req.PriorState); err != nil {
+			return fail(diagnostics("", err))
+		}
+		if resp, err = s.GRPCProviderServer.ApplyResourceChange(context.WithValue(ctx, stampKey{}, st), &current); err != nil {
+			return resp, err
+		}
 	}
 	if st.Replacing && !slices.ContainsFunc(resp.Diagnostics, isError) {
 		s.ledger.Load().recordReplacement(st, true)

@@ -16,6 +16,8 @@ type stamp struct {
 	ID       string   `json:"id,omitempty"`
 	Parents  []object `json:"parents,omitempty"`
 	Cascades bool     `json:"cascades,omitempty"`
+	// Renames are the parents whose identity an update changes.
+	Renames []rename `json:"renames,omitempty"`
 	// Refusal is the message of a PreventDestroy rule that holds.
 	Refusal string `json:"refusal,omitempty"`
 	// SkipDelete says that a parent's delete will remove this object.
@@ -29,6 +31,21 @@ type stamp struct {
 	Restoring []string `json:"restoring,omitempty"`
 	Blanked   []string `json:"blanked,omitempty"`
 }
+
+// rename has the keys of the new identity rather than their values, which only the Update may come to know.
+type rename struct {
+	From object   `json:"from"`
+	Keys []string `json:"keys"`
+}
+
+// asReplacement turns the stamp of a replacement's first call into that of its second.
+func (st stamp) asReplacement(successor []string) stamp {
+	return stamp{
+		ID: st.ID, Parents: st.Parents, Cascades: st.Cascades, SkipDelete: st.SkipDelete, Replacing: true, Successor: successor,
+	}
+}
+
+func (st stamp) leavesDeleteToParent() bool { return st.Replacing && st.SkipDelete }
 
 type envelope struct {
 	Stamp   stamp  `json:"_customdiff"`

@@ -34,3 +34,29 @@ func fromRaw(raw cty.Value, s *schema.Schema, address string) value {
 	}
 	return v
 }
+
+// mapParts rebuilds a known object or collection from the edited parts. A step is a name, a key or a position.
+func mapParts(v cty.Value, edit func(step string, part cty.Value) cty.Value) cty.Value {
+	t := v.Type()
+	if v.LengthInt() == 0 {
+		return v
+	}
+	if t.IsObjectType() || t.IsMapType() {
+		parts := v.AsValueMap()
+		for name, part := range parts {
+			parts[name] = edit(name, part)
+		}
+		if t.IsMapType() {
+			return cty.MapVal(parts)
+		}
+		return cty.ObjectVal(parts)
+	}
+	parts := v.AsValueSlice()
+	for i, part := range parts {
+		parts[i] = edit(strconv.Itoa(i), part)
+	}
+	if t.IsSetType() {
+		return cty.SetVal(parts)
+	}
+	return cty.ListVal(parts)
+}
