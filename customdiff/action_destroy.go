@@ -15,11 +15,11 @@ import (
 // protects. Where Terraform does not ask at plan time (before 1.3, or for a tainted resource) the delete is refused at apply.
 //
 // It needs [NewServer], and must be the resource's CustomizeDiff or be listed in this package's [All], [Sequence] or
-// [Rule.Then]: that is how a destroy runs it, and no other rule.
+// [Rule.Then]. That is how a destroy runs it without running unrelated rules.
 func (r Rule) PreventDestroy(message string) schema.CustomizeDiffFunc {
 	var guard *node
 	guard = r.then(action{name: "PreventDestroy()", served: true, whole: true, bind: func(s *scope) (effect, error) {
-		if !slices.Contains(s.call.resource.visible, guard) {
+		if !slices.Contains(s.call.resource.guards, guard) {
 			return nil, errHidden
 		}
 		return func(s *scope, _ truth) (bool, error) {

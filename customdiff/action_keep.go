@@ -11,6 +11,9 @@ import (
 // from the SDK or an earlier rule. It does nothing on create, for a block that is added or removed, or while the
 // condition is unknown.
 //
+// It also undoes the schema's ForceNew. Later rules of this package, and Update, see the kept value. The SDK's
+// ResourceDiff does not: its Get and HasChange still read the configuration.
+//
 // Never use it to hide that a list has been reordered. Terraform marks sensitive values by position, and would show one.
 func (r Rule) Keep(keys ...string) schema.CustomizeDiffFunc {
 	return r.then(action{name: describeCall("Keep", keys...), bind: func(s *scope) (effect, error) {

@@ -14,6 +14,9 @@ type call struct {
 	resource servedResource
 	kinds    map[string]int
 
+	// destroying is set when the rules run for a destroy, and rehearsal when they run only to build a preview.
+	destroying, rehearsal bool
+
 	postponed [lastStage + 1][]func() error
 	fired     []string
 	err       error
@@ -26,6 +29,10 @@ type call struct {
 	blamed, restored []dependency
 	// renamed is filled on demand, so that all of a plan's rules see the same names.
 	renamed renamedReferences
+
+	// previewsDue has the positions of the Preview rules whose conditions hold, and previewed what their functions said.
+	previewsDue []int
+	previewed   []*tfprotov5.Diagnostic
 }
 
 // dependency is a reference to a parent that is being replaced.
@@ -60,6 +67,9 @@ func serve(rules *node) *node {
 		if c := callFrom(p.ctx); c != nil {
 			err = c.runPostponed(err)
 			c.err = err
+			if len(c.resource.previews) > 0 && p.open() == nil {
+				p.dropUnknownOriginals()
+			}
 		}
 		return err
 	}}

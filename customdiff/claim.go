@@ -34,7 +34,7 @@ func Claim[T Claimer[T]](key string, claims Source[[]T]) schema.CustomizeDiffFun
 		}
 		get, err := claims.bind(s)
 		return func(s *scope, condition truth) (bool, error) {
-			if condition != yes {
+			if condition != yes || s.call.rehearsal {
 				return false, nil
 			}
 			made, _, err := get(s)

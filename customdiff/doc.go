@@ -18,9 +18,10 @@
 //
 // # Conditions
 //
-//   - About a value: [Prior] and [Planned], with [Subject.Is], [Subject.IsEmpty] or [Value]; [Configured]; [Unknown].
+//   - About a value: [Prior], [Planned], [Written] and [Current], with [Subject.Is], [Subject.IsEmpty] or [Value];
+//     [Configured]; [Unknown].
 //   - About a change: [Changed], [Cleared], [Decreased], [Equivalent], [Transition].
-//   - About the plan: [Creating], [Replacing].
+//   - About the plan: [Creating], [Replacing], [Destroying].
 //   - Your own: [Holds], and [Func] for an SDK function.
 //   - Combined: [Not], [And], [Or].
 //
@@ -32,19 +33,28 @@
 //   - [Rule.Computed], [Rule.SetNew] and [Rule.SetID] plan an unknown value;
 //   - [Rule.ForceNew] and [Rule.Recreate] replace, as a schema's ForceNew does;
 //   - [Rule.Keep] leaves the change;
-//   - [Rule.PreventDestroy] protects.
+//   - [Rule.PreventDestroy] protects;
+//   - [Rule.Preview] calls its function;
+//   - [Rule.Then] makes the condition of each rule inside it unknown, unless that rule's own is false.
 //
 // [Default] and [Validate] are whole rules. [From] works out a value or a message during the plan. A function of your
 // own can report through [AddWarning] and [ErrorAt].
 //
 // # Blocks and relationships
 //
-// [Keyed] pairs the blocks of a list or a set by key, in rules, in Update and in Read. [Parent] and [ChildOf] make one
-// plan replace, restore or rename what hangs off another resource.
+// [Keyed] pairs the blocks of a list or a set by key, in rules, in Update and in Read, and [Subject.Root] reads the
+// resource from inside a block. [Parent] and [ChildOf] make one plan replace, restore or rename what hangs off another
+// resource, and give a child's Delete the names that its parents have by then. [Claim] and [Claimed] let resources that
+// do not refer to each other know of each other.
+//
+// # Previews
+//
+// [Rule.Preview] hands a function, during the plan, the [Calls] that the apply will make to Create, Update and Delete.
 //
 // # Serving
 //
-// Warnings, relationships, SetID and PreventDestroy need [NewServer], and say so. All else works without it.
+// Warnings, relationships, claims, previews, SetID and PreventDestroy need [NewServer], and say so. All else works
+// without it.
 //
 // Logs and messages show a rule's own constants and the resource's ID, and never another value: a provider cannot tell
 // what a user has marked sensitive.

@@ -1,8 +1,13 @@
 package customdiff
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"reflect"
 	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 )
 
 // object names a parent.
@@ -30,6 +35,8 @@ type replacement struct {
 	cascades bool
 	// applied is set once the parent has been deleted: what follows is the apply's own round of planning.
 	applied bool
+	// takeWarnings returns, once, the warnings of a preview that Terraform has dropped. It is nil if applied is set.
+	takeWarnings func() []*tfprotov5.Diagnostic
 }
 
 // ledger is what one configured provider has seen of its resources, in one plan or one apply.
@@ -40,6 +47,11 @@ type ledger struct {
 	renamed, renamesApplied map[string][]string
 	// The lists of claims only grow, so a part that was handed out can be read without the lock.
 	claims map[claimGroup][]scoped
+	// states has the prior states that the second call of a replacement may need for a preview.
+	states map[string]*tfprotov5.DynamicValue
+
+	// applying is set once the run has applied any change.
+	applying atomic.Bool
 }
 
 type ledgerKey struct{}
@@ -47,16 +59,16 @@ type ledgerKey struct{}
 func newLedger() *ledger {
 	return &ledger{
 		replaced: map[string]replacement{}, renamed: map[string][]string{}, renamesApplied: map[string][]string{},
-		claims: map[claimGroup][]scoped{},
+		claims: map[claimGroup][]scoped{}, states: map[string]*tfprotov5.DynamicValue{},
 	}
 }
 
 // recordReplacement also files each parent under its identity less the last part, for AllIfEmpty.
-func (l *ledger) recordReplacement(st stamp, applied bool) {
+func (l *ledger) recordReplacement(st stamp, entry replacement) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, parent := range st.Parents {
-		entry := replacement{id: st.ID, cascades: st.Cascades || st.SkipDelete, applied: applied}
+		entry.id, entry.cascades = st.ID, st.Cascades || st.SkipDelete
 		l.replaced[parent.key()] = entry
 		delete(l.renamed, parent.key())
 		// A child of all of them outlives any one.
@@ -121,4 +133,20 @@ func (l *ledger) claimsOf(group claimGroup) []scoped {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	return l.claims[group]
+}
+
+// rememberState returns a token that depends on the state alone, so that equal plans are saved alike.
+func (l *ledger) rememberState(state *tfprotov5.DynamicValue) (token string) {
+	digest := sha256.Sum256(state.MsgPack)
+	token = hex.EncodeToString(digest[:])
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.states[token] = state
+	return token
+}
+
+func (l *ledger) rememberedState(token string) *tfprotov5.DynamicValue {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.states[token]
 }

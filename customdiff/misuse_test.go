@@ -62,6 +62,9 @@ func TestMisuseFailsThePlanThoughTheRuleDoesNotFire(t *testing.T) {
 		{unreached(customdiff.Written("size").Is("1")), `"size" has type int, not string`},
 		{customdiff.Claim("sise", customdiff.Source[[]port]{}), `the closest is "size"`},
 		{customdiff.Claim("size", customdiff.Source[[]port]{}), "build it with From"},
+		{never.Preview(nil), "is nil"},
+		{sdk.All(never.Preview(sayCalls("name"))), "list it in this package's All"},
+		{customdiff.Keyed("disk").When().Preview(sayCalls("name")), "about the whole resource"},
 		{nil, "is nil"},
 		{customdiff.Rule{}.ForceNew(), "Condition is empty"},
 		{customdiff.Keyed("zones", "name").Unique(), "name a list or a set of blocks"},
@@ -90,7 +93,7 @@ func TestRulesWithoutNewServer(t *testing.T) {
 	never := customdiff.When(customdiff.Or())
 	for _, r := range []rule{
 		never.Warn("a", "b"), never.PreventDestroy("a"), never.Cascade(), nameAsID(), customdiff.Parent("a", "name"), customdiff.ChildOf("a", "name").Replace(),
-		customdiff.Claim("", customdiff.Source[[]port]{}),
+		customdiff.Claim("", customdiff.Source[[]port]{}), never.Preview(sayCalls("name")),
 		func(ctx context.Context, _ *schema.ResourceDiff, _ any) error {
 			return customdiff.AddWarning(ctx, "", "a", "b")
 		},

@@ -25,6 +25,8 @@ type node struct {
 	// A Parent rule has a kind, and an identity of some length.
 	kind           string
 	identityLength int
+	// A Preview rule has a function, which the server calls.
+	preview PreviewFunc
 
 	// served marks the node that NewServer puts around a resource's rules, and foreign a function from another package.
 	served, foreign bool

@@ -14,6 +14,7 @@ const (
 	guardDuty
 	parentDuty
 	childDuty
+	previewDuty
 )
 
 // combiner runs the members of a group.

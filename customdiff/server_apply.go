@@ -10,6 +10,7 @@ import (
 )
 
 func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
+	s.ledger.Load().applying.Store(true)
 	r, ok := s.resources[req.TypeName]
 	if !ok {
 		return s.GRPCProviderServer.ApplyResourceChange(ctx, req)
@@ -41,7 +42,7 @@ func (s *server) delete(ctx context.Context, r servedResource, st stamp, req *tf
 	fail := func(why []*tfprotov5.Diagnostic) (*tfprotov5.ApplyResourceChangeResponse, error) {
 		return &tfprotov5.ApplyResourceChangeResponse{NewState: req.PriorState, Private: req.PlannedPrivate, Diagnostics: why}, nil
 	}
-	if refusal := s.checkDestroy(ctx, r, req.PriorState); refusal != nil {
+	if refusal := s.checkDestroy(ctx, s.newCall(r), r.deleteRules, req.PriorState); refusal != nil {
 		return fail(refusal)
 	}
 	if st.leavesDeleteToParent() {
@@ -57,7 +58,7 @@ func (s *server) delete(ctx context.Context, r servedResource, st stamp, req *tf
 		}
 	}
 	if st.Replacing && !slices.ContainsFunc(resp.Diagnostics, isError) {
-		s.ledger.Load().recordReplacement(st, true)
+		s.ledger.Load().recordReplacement(st, replacement{applied: true})
 	}
 	return resp, nil
 }

@@ -8,20 +8,33 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 )
 
-// checkDestroy runs a resource's PreventDestroy rules, and no others.
-func (s *server) checkDestroy(ctx context.Context, r servedResource, prior *tfprotov5.DynamicValue) []*tfprotov5.Diagnostic {
-	if r.guards == nil || isNull(prior) {
+// planDestroy runs a resource's PreventDestroy and Preview rules, and no others.
+func (s *server) planDestroy(ctx context.Context, r servedResource, req *tfprotov5.PlanResourceChangeRequest, resp *tfprotov5.PlanResourceChangeResponse) {
+	c, rules := s.newCall(r), r.destroyRules
+	// Under create_before_destroy, Terraform plans the destroy of the old object again just before it deletes that object.
+	if c.ledger.applying.Load() {
+		rules = r.deleteRules
+	}
+	if resp.Diagnostics = s.checkDestroy(ctx, c, rules, req.PriorState); resp.Diagnostics == nil {
+		resp.Diagnostics = s.preview(ctx, r, c.previewsDue, changeOf(req, resp))
+	}
+}
+
+// checkDestroy returns the errors and the refusal of the given rules.
+func (s *server) checkDestroy(ctx context.Context, c *call, rules *node, prior *tfprotov5.DynamicValue) []*tfprotov5.Diagnostic {
+	if rules == nil || isNull(prior) {
 		return nil
 	}
-	c := s.newCall(r)
-	if err := s.runForDestroy(ctx, r, c, r.guards, prior); err != nil {
+	if err := s.runForDestroy(ctx, c, rules, prior); err != nil {
 		return diagnostics("", err)
 	}
 	return c.stamp.refuse("destroy")
 }
 
 // runForDestroy runs some of a resource's rules on a plan that changes nothing, since the SDK runs none for a destroy.
-func (s *server) runForDestroy(ctx context.Context, r servedResource, c *call, rules *node, encoded *tfprotov5.DynamicValue) error {
+func (s *server) runForDestroy(ctx context.Context, c *call, rules *node, encoded *tfprotov5.DynamicValue) error {
+	r := c.resource
+	c.destroying = true
 	prior, err := r.decode(encoded)
 	if err != nil {
 		return err

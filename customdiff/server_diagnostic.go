@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 )
 
 // diagnostics splits joined errors, and finds each one's path through any wrapping.
@@ -30,6 +31,17 @@ func diagnostics(prefix string, err error) (found []*tfprotov5.Diagnostic) {
 		Summary:   cmp.Or(prefix+text, "A plan rule failed without a message"),
 		Attribute: attributePath(located.Path),
 	}}
+}
+
+func fromSDK(diags diag.Diagnostics) (converted []*tfprotov5.Diagnostic) {
+	for _, d := range diags {
+		severity := tfprotov5.DiagnosticSeverityError
+		if d.Severity == diag.Warning {
+			severity = tfprotov5.DiagnosticSeverityWarning
+		}
+		converted = append(converted, &tfprotov5.Diagnostic{Severity: severity, Summary: d.Summary, Detail: d.Detail, Attribute: attributePath(d.AttributePath)})
+	}
+	return converted
 }
 
 func isError(d *tfprotov5.Diagnostic) bool { return d.Severity == tfprotov5.DiagnosticSeverityError }

@@ -44,7 +44,7 @@ func (s *server) followRenames(ctx context.Context, r servedResource, encoded *t
 			return err
 		}, nil
 	})
-	if err := s.runForDestroy(ctx, r, s.newCall(r), find, encoded); err != nil || len(renamed) == 0 {
+	if err := s.runForDestroy(ctx, s.newCall(r), find, encoded); err != nil || len(renamed) == 0 {
 		return encoded, err
 	}
 	state, err := r.decode(encoded)

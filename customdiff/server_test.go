@@ -87,8 +87,15 @@ func TestServingAProviderTwice(t *testing.T) {
 }
 
 func TestDestroyPlansAreAskedForOnlyIfNeeded(t *testing.T) {
-	for want, r := range map[bool]rule{false: customdiff.When().ForceNew(), true: customdiff.When().PreventDestroy("No.")} {
-		server := customdiff.NewServer(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"r": resource(wide(), r)}})
+	for _, c := range []struct {
+		rule rule
+		want bool
+	}{
+		{customdiff.When().ForceNew(), false},
+		{customdiff.When().PreventDestroy("No."), true},
+		{customdiff.When().Then(customdiff.When().Preview(sayCalls())), true},
+	} {
+		server, want := customdiff.NewServer(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"r": resource(wide(), c.rule)}}), c.want
 		if resp, err := server.GetMetadata(t.Context(), &tfprotov5.GetMetadataRequest{}); err != nil || resp.ServerCapabilities.PlanDestroy != want {
 			t.Errorf("PlanDestroy is not %t: %v", want, err)
 		}

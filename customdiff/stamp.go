@@ -22,6 +22,8 @@ type stamp struct {
 	Refusal string `json:"refusal,omitempty"`
 	// SkipDelete says that a parent's delete will remove this object.
 	SkipDelete bool `json:"skip_delete,omitempty"`
+	// Previews is for the second call of a replacement alone.
+	Previews *previewNote `json:"previews,omitempty"`
 
 	// The second call of a replacement adds these.
 	Replacing bool     `json:"replacing,omitempty"`
@@ -30,6 +32,15 @@ type stamp struct {
 	// Restoring names the attributes of an update whose parents were replaced, and Blanked those that were planned unknown.
 	Restoring []string `json:"restoring,omitempty"`
 	Blanked   []string `json:"blanked,omitempty"`
+}
+
+// previewNote says what the first call has done about a resource's Preview rules, which it names by position.
+type previewNote struct {
+	// PriorState is the token under which the ledger has the state that the second call does not get.
+	PriorState string `json:"prior_state"`
+	// Due are the rules whose conditions held, and Done those that have been shown the replacement.
+	Due  []int `json:"due,omitempty"`
+	Done []int `json:"done,omitempty"`
 }
 
 // rename has the keys of the new identity rather than their values, which only the Update may come to know.
@@ -53,7 +64,7 @@ type envelope struct {
 }
 
 func (st stamp) isEmpty() bool {
-	return len(st.Parents)+len(st.Restoring) == 0 && st.Refusal == "" && !st.SkipDelete
+	return len(st.Parents)+len(st.Restoring) == 0 && st.Refusal == "" && !st.SkipDelete && st.Previews == nil
 }
 
 func (st stamp) onto(private []byte) ([]byte, error) {

@@ -194,7 +194,7 @@ func TestPlantestAgreesWithTerraform(t *testing.T) {
 			}
 			prior, _ := fromPlan(r.Change.Before, nil).(V)
 			got, err := plantest.Plan(ruledThing(), plantest.Case{Prior: prior, Config: configs[r.Name]})
-			want := plantest.Result{Action: actionOf(r.Change), Warnings: got.Warnings} // A JSON plan has no warnings.
+			want := plantest.Result{Action: actionOf(r.Change), Warnings: got.Warnings, Dropped: got.Dropped} // A JSON plan has no warnings.
 			want.Planned, _ = fromPlan(r.Change.After, r.Change.AfterUnknown).(V)
 			for _, path := range r.Change.ReplacePaths {
 				want.ReplacePaths = append(want.ReplacePaths, strings.ReplaceAll(strings.Trim(fmt.Sprint(path), "[]"), " ", "."))

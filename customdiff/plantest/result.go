@@ -30,6 +30,9 @@ type Result struct {
 	// Planned is the state after the plan, without its nulls. Whole numbers are ints, and lists and sets are []any.
 	Planned          Values
 	Errors, Warnings []Diagnostic
+	// Dropped are the warnings of a replacement's second call, which Terraform does not show. They include those of a
+	// preview under [Case.Replace].
+	Dropped []Diagnostic
 }
 
 // A Diagnostic is an error or a warning.

@@ -41,10 +41,12 @@ func (r *run) plan(ctx context.Context, prior, config cty.Value, replace bool) e
 		if resp, planned, err = r.call(ctx, cty.NullVal(r.stateType), config, resp.PlannedPrivate); err != nil {
 			return err
 		}
-		if planned.IsNull() { // Terraform drops the second call's diagnostics unless it fails.
+		var second Result
+		if !second.report(resp.Diagnostics) { // Terraform drops the second call's diagnostics unless it fails.
 			r.result.report(resp.Diagnostics)
 			return nil
 		}
+		r.result.Dropped = second.Warnings
 	case same(prior, planned):
 		r.result.Action = NoOp
 	default:

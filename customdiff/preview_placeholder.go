@@ -1,0 +1,121 @@
+package customdiff
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+)
+
+// withPlaceholders fills the parts of v that config leaves unknown. v is the planned value, or config itself.
+// s is nil for what the SDK adds to a schema, such as the timeouts block.
+func withPlaceholders(s *schema.Schema, v, config, prior cty.Value) cty.Value {
+	switch {
+	case v.IsNull() || config.IsWhollyKnown():
+		return v
+	case !config.IsKnown(): // v may be known even so: the SDK plans the prior value of an Optional and Computed set.
+		return placeholder(s, v.Type(), prior)
+	case !v.IsKnown(): // The SDK gives up on a whole collection over one unknown element.
+		return withPlaceholders(s, config, config, prior)
+	}
+	if v.Type().IsSetType() {
+		written := config.AsValueSlice()
+		return mapParts(v, func(step string, element cty.Value) cty.Value {
+			return withPlaceholders(partSchema(s, step), element, writtenAs(element, written), cty.NilVal)
+		})
+	}
+	return mapParts(v, func(step string, part cty.Value) cty.Value {
+		return withPlaceholders(partSchema(s, step), part, partOf(config, step), partOf(prior, step))
+	})
+}
+
+func placeholder(s *schema.Schema, t cty.Type, prior cty.Value) cty.Value {
+	element := func(step string) cty.Value {
+		return placeholder(partSchema(s, step), t.ElementType(), partOf(prior, step))
+	}
+	switch {
+	case t == cty.String:
+		return cty.StringVal(UnknownText)
+	case t == cty.Number:
+		return cty.NumberIntVal(UnknownNumber)
+	case t == cty.Bool:
+		return cty.BoolVal(prior.IsNull() || prior.False())
+	case t.IsListType():
+		return cty.ListVal([]cty.Value{element("0")})
+	case t.IsSetType():
+		return cty.SetVal([]cty.Value{element("0")})
+	case t.IsMapType():
+		return cty.MapVal(map[string]cty.Value{UnknownText: element(UnknownText)})
+	}
+	fields := map[string]cty.Value{}
+	for name, fieldType := range t.AttributeTypes() {
+		if field := partSchema(s, name); field == nil || isArgument(field) {
+			fields[name] = placeholder(field, fieldType, partOf(prior, name))
+		} else {
+			fields[name] = cty.NullVal(fieldType)
+		}
+	}
+	return cty.ObjectVal(fields)
+}
+
+func partSchema(s *schema.Schema, step string) *schema.Schema {
+	switch {
+	case s == nil:
+		return nil
+	case s.Type == blockType:
+		return fieldsOf(s)[step]
+	}
+	return elementOf(s)
+}
+
+// partOf returns the part of a value at a name, a key or a position, or null if the value has no such part.
+func partOf(v cty.Value, step string) cty.Value {
+	if !v.IsNull() && v.IsKnown() {
+		switch t := v.Type(); {
+		case t.IsObjectType():
+			return v.GetAttr(step)
+		case t.IsMapType() && v.HasIndex(cty.StringVal(step)).True():
+			return v.Index(cty.StringVal(step))
+		case t.IsListType():
+			if i, err := strconv.Atoi(step); err == nil && i < v.LengthInt() {
+				return v.Index(cty.NumberIntVal(int64(i)))
+			}
+		}
+	}
+	return cty.NullVal(cty.DynamicPseudoType)
+}
+
+// writtenAs finds the element of a configured set that a planned element comes from. A set has no positions, and
+// defaults and StateFunc may have changed the planned element, so the closest one is taken.
+func writtenAs(planned cty.Value, written []cty.Value) cty.Value {
+	if planned.IsWhollyKnown() || !planned.IsKnown() {
+		return planned
+	}
+	return slices.MinFunc(written, func(a, b cty.Value) int { return mismatches(planned, a) - mismatches(planned, b) })
+}
+
+// mismatches counts the attributes that are configured and that the planned block does not have as they are written.
+func mismatches(planned, written cty.Value) (count int) {
+	if !written.IsKnown() || !written.Type().IsObjectType() {
+		return 0
+	}
+	for name, field := range written.AsValueMap() {
+		if !field.IsNull() && !field.RawEquals(planned.GetAttr(name)) {
+			count++
+		}
+	}
+	return count
+}
+
+// dropUnknownOriginals forgets what StateFunc was given for values that are unknown. The SDK would hand that to a
+// preview in place of the placeholder. The apply loses nothing, since Terraform first plans again with the real values.
+func (p *plan) dropUnknownOriginals() {
+	for address, change := range p.diff.Attributes {
+		// The code of a set's element starts with ~ while part of the element is unknown.
+		if change != nil && change.NewExtra != nil && (change.NewComputed || strings.Contains(address, ".~")) {
+			change.NewExtra = nil
+		}
+	}
+}
