@@ -10,6 +10,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
 // The data sources that list what one database holds.
@@ -17,77 +20,77 @@ import (
 const filterNote = " Only those that the admin may see are listed. The filters match the name and combine with AND; an empty one is off."
 
 func schemasDataSource() *schema.Resource {
-	names := computed(textSet("The schemas' names."))
+	names := attribute.Computed(attribute.TextSet("The schemas' names."))
 	names.Optional = false
-	return dataSource("The schemas of a database."+filterNote, withFilters(map[string]*schema.Schema{
-		"include_system_schemas": flag(false, "Whether to include `information_schema` and the schemas that start with `pg_`."),
+	return resource.DataSource("The schemas of a database."+filterNote, withFilters(map[string]*schema.Schema{
+		"include_system_schemas": attribute.Flag(false, "Whether to include `information_schema` and the schemas that start with `pg_`."),
 		"schemas":                names,
-	}), func(ctx context.Context, o *object) (string, error) {
-		found, err := o.client.ListSchemas(ctx, o.text("database"), o.flag("include_system_schemas"), nameFilter(o))
-		o.set(attributes{"schemas": eachAs(found, func(r postgres.Relation) string { return r.Name })})
-		return filterID(o, strconv.FormatBool(o.flag("include_system_schemas"))), err
+	}), func(ctx context.Context, r *executor.Reader, v attribute.Values) (string, attribute.Map, error) {
+		found, err := postgres.ListSchemas(ctx, r, v.Name("database"), v.Flag("include_system_schemas"), nameFilter(v))
+		return filterID(v, strconv.FormatBool(v.Flag("include_system_schemas"))),
+			attribute.Map{"schemas": attribute.Each(found, func(s postgres.Relation) string { return s.Name })}, err
 	})
 }
 
 func tablesDataSource() *schema.Resource {
-	return dataSource("The tables and views of a database."+filterNote, withFilters(map[string]*schema.Schema{
-		"schemas":     textList("The schemas to look in. Defaults to all, the system's included."),
-		"table_types": textList("The types to list, from `BASE TABLE`, `VIEW`, `FOREIGN` and `LOCAL TEMPORARY`. Defaults to all."),
+	return resource.DataSource("The tables and views of a database."+filterNote, withFilters(map[string]*schema.Schema{
+		"schemas":     attribute.TextList("The schemas to look in. Defaults to all, the system's included."),
+		"table_types": attribute.TextList("The types to list, from `BASE TABLE`, `VIEW`, `FOREIGN` and `LOCAL TEMPORARY`. Defaults to all."),
 		"tables":      relationsAttribute("table_type"),
-	}), func(ctx context.Context, o *object) (string, error) {
-		found, err := o.client.ListTables(ctx, o.text("database"), o.texts("schemas"), o.texts("table_types"), nameFilter(o))
-		o.set(attributes{"tables": relationBlocks(found, "table_type")})
-		return filterID(o, listID("ANY", o.texts("schemas")), listID("ANY", o.texts("table_types"))), err
+	}), func(ctx context.Context, r *executor.Reader, v attribute.Values) (string, attribute.Map, error) {
+		found, err := postgres.ListTables(ctx, r, v.Name("database"), v.Texts("schemas"), v.Texts("table_types"), nameFilter(v))
+		return filterID(v, listID("ANY", v.Texts("schemas")), listID("ANY", v.Texts("table_types"))),
+			attribute.Map{"tables": relationBlocks(found, "table_type")}, err
 	})
 }
 
 func sequencesDataSource() *schema.Resource {
-	return dataSource("The sequences of a database."+filterNote, withFilters(map[string]*schema.Schema{
-		"schemas":   textList("The schemas to look in. Defaults to all."),
+	return resource.DataSource("The sequences of a database."+filterNote, withFilters(map[string]*schema.Schema{
+		"schemas":   attribute.TextList("The schemas to look in. Defaults to all."),
 		"sequences": relationsAttribute("data_type"),
-	}), func(ctx context.Context, o *object) (string, error) {
-		found, err := o.client.ListSequences(ctx, o.text("database"), o.texts("schemas"), nameFilter(o))
-		o.set(attributes{"sequences": relationBlocks(found, "data_type")})
-		return filterID(o, listID("ANY", o.texts("schemas"))), err
+	}), func(ctx context.Context, r *executor.Reader, v attribute.Values) (string, attribute.Map, error) {
+		found, err := postgres.ListSequences(ctx, r, v.Name("database"), v.Texts("schemas"), nameFilter(v))
+		return filterID(v, listID("ANY", v.Texts("schemas"))),
+			attribute.Map{"sequences": relationBlocks(found, "data_type")}, err
 	})
 }
 
 func withFilters(own map[string]*schema.Schema) map[string]*schema.Schema {
 	maps.Copy(own, map[string]*schema.Schema{
-		"database":              requiredText("The database to look in."),
-		"like_any_patterns":     textList("`LIKE` patterns, of which a name must match one."),
-		"like_all_patterns":     textList("`LIKE` patterns, all of which a name must match."),
-		"not_like_all_patterns": textList("`LIKE` patterns, none of which a name may match."),
-		"regex_pattern":         optionalText("A POSIX regular expression that a name must match, case included."),
+		"database":              attribute.RequiredText("The database to look in."),
+		"like_any_patterns":     attribute.TextList("`LIKE` patterns, of which a name must match one."),
+		"like_all_patterns":     attribute.TextList("`LIKE` patterns, all of which a name must match."),
+		"not_like_all_patterns": attribute.TextList("`LIKE` patterns, none of which a name may match."),
+		"regex_pattern":         attribute.OptionalText("A POSIX regular expression that a name must match, case included."),
 	})
 	return own
 }
 
-func nameFilter(o *object) postgres.NameFilter {
+func nameFilter(v attribute.Values) postgres.NameFilter {
 	return postgres.NameFilter{
-		LikeAny: o.texts("like_any_patterns"), LikeAll: o.texts("like_all_patterns"),
-		NotLikeAll: o.texts("not_like_all_patterns"), Regex: o.text("regex_pattern"),
+		LikeAny: v.Texts("like_any_patterns"), LikeAll: v.Texts("like_all_patterns"),
+		NotLikeAll: v.Texts("not_like_all_patterns"), Regex: v.Text("regex_pattern"),
 	}
 }
 
 func relationsAttribute(typeKey string) *schema.Schema {
-	return computedObjects("What was found, by schema and name.",
+	return attribute.ComputedObjects("What was found, by schema and name.",
 		map[string]schema.ValueType{"schema_name": schema.TypeString, "object_name": schema.TypeString, typeKey: schema.TypeString})
 }
 
-func relationBlocks(found []postgres.Relation, typeKey string) []attributes {
-	return eachAs(found, func(r postgres.Relation) attributes {
-		return attributes{"schema_name": r.Schema, "object_name": r.Name, typeKey: r.Type}
+func relationBlocks(found []postgres.Relation, typeKey string) []attribute.Map {
+	return attribute.Each(found, func(r postgres.Relation) attribute.Map {
+		return attribute.Map{"schema_name": r.Schema, "object_name": r.Name, typeKey: r.Type}
 	})
 }
 
 // filterID looks like SQL, and is only ever an ID.
-func filterID(o *object, own ...string) string {
-	f := nameFilter(o)
-	return strings.Join(slices.Concat([]string{o.text("database")}, own,
+func filterID(v attribute.Values, own ...string) string {
+	f := nameFilter(v)
+	return strings.Join(slices.Concat([]string{v.Text("database")}, own,
 		[]string{listID("ANY", f.LikeAny), listID("ALL", f.LikeAll), listID("ALL", f.NotLikeAll), f.Regex}), "_")
 }
 
 func listID(quantifier string, items []string) string {
-	return quantifier + " (array[" + strings.Join(eachAs(items, func(item string) string { return "'" + item + "'" }), ",") + "])"
+	return quantifier + " (array[" + strings.Join(attribute.Each(items, func(item string) string { return "'" + item + "'" }), ",") + "])"
 }

@@ -1,59 +1,44 @@
-// Package provider is the Terraform provider for PostgreSQL. Each resource has a file with its schema, its plan rules
-// and thin calls into internal/postgres, which holds all the SQL.
+// Package provider is the Terraform provider for PostgreSQL. Each resource has a file with its schema, its plan rules, and
+// the functions that decode its attributes into a struct and encode them again. All SQL is in internal/postgres.
 package provider
 
 import (
 	"context"
 
+	"github.com/hashicorp/terraform-plugin-log/tflog"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/connect"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
 // Address is the provider's source address.
 const Address = "registry.terraform.io/terraformproviderpostgresql/postgresql"
 
-// session is a configured provider: the SDK's meta.
-type session struct {
-	client    *postgres.Client
-	adoptions adoptions
-	renames   renames
-}
-
-func sessionOf(meta any) *session {
-	s, _ := meta.(*session)
-	return s
-}
-
 // New returns the provider's schema and functions. It only works when served by NewServer.
 func New() *schema.Provider {
 	p := &schema.Provider{Schema: providerSchema(), ConfigureContextFunc: configure}
-	server := func() *postgres.Client {
-		if s := sessionOf(p.Meta()); s != nil {
-			return s.client
-		}
-		return nil
-	}
 	p.ResourcesMap = map[string]*schema.Resource{
-		"postgresql_database":                  databaseResource().build(),
-		"postgresql_default_privileges":        defaultPrivilegesResource(server).build(),
-		"postgresql_extension":                 extensionResource().build(),
-		"postgresql_function":                  functionResource(server).build(),
-		"postgresql_grant":                     grantResource(server).build(),
-		"postgresql_grant_role":                grantRoleResource().build(),
-		"postgresql_index":                     indexResource(server).build(),
-		"postgresql_physical_replication_slot": physicalSlotResource().build(),
-		"postgresql_publication":               publicationResource(server).build(),
-		"postgresql_replication_slot":          logicalSlotResource().build(),
-		"postgresql_role":                      roleResource().build(),
-		"postgresql_schema":                    schemaResource().build(),
-		"postgresql_security_label":            securityLabelResource().build(),
-		"postgresql_server":                    serverResource().build(),
-		"postgresql_setting":                   settingResource(server).build(),
-		"postgresql_subscription":              subscriptionResource().build(),
-		"postgresql_user_mapping":              userMappingResource().build(),
+		"postgresql_database":                  databaseResource().Build(),
+		"postgresql_default_privileges":        defaultPrivilegesResource().Build(),
+		"postgresql_extension":                 extensionResource().Build(),
+		"postgresql_function":                  functionResource().Build(),
+		"postgresql_grant":                     grantResource().Build(),
+		"postgresql_grant_role":                grantRoleResource().Build(),
+		"postgresql_index":                     indexResource().Build(),
+		"postgresql_physical_replication_slot": physicalSlotResource().Build(),
+		"postgresql_publication":               publicationResource().Build(),
+		"postgresql_replication_slot":          logicalSlotResource().Build(),
+		"postgresql_role":                      roleResource().Build(),
+		"postgresql_schema":                    schemaResource().Build(),
+		"postgresql_security_label":            securityLabelResource().Build(),
+		"postgresql_server":                    serverResource().Build(),
+		"postgresql_setting":                   settingResource().Build(),
+		"postgresql_subscription":              subscriptionResource().Build(),
+		"postgresql_user_mapping":              userMappingResource().Build(),
 	}
 	p.DataSourcesMap = map[string]*schema.Resource{
 		"postgresql_databases":         databasesDataSource(),
@@ -72,12 +57,22 @@ func configure(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics
 	if diags.HasError() {
 		return nil, diags
 	}
-	return &session{client: postgres.New(postgres.Options{
+	var shown *forecast.Forecast
+	if settings.ShowSQL {
+		shown = forecast.New(len(settings.Connect.Unknown) > 0)
+	}
+	return resource.NewSession(executor.New(executor.Options{
 		Connect:        connect.New(settings.Connect).Connect,
+		Log:            logStatement,
 		Database:       settings.Database,
 		Admin:          settings.Admin,
-		ReadPasswords:  settings.Superuser,
+		ReadVerifiers:  settings.Superuser,
 		MaxConnections: settings.MaxConnections,
-		ExpectedMajor:  settings.ExpectedVersion / 10000,
-	})}, diags
+		ExpectedMajor:  settings.ExpectedMajor,
+		LockTimeout:    settings.LockTimeout,
+	}), shown), diags
+}
+
+func logStatement(ctx context.Context, database, sql string) {
+	tflog.Debug(ctx, "Running SQL", map[string]any{"database": database, "sql": sql})
 }

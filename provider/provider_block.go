@@ -5,6 +5,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/connect"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
 // providerSchema describes the provider block. What libpq also knows has no
@@ -21,22 +22,22 @@ func providerSchema() map[string]*schema.Schema {
 			ValidateFunc: validation.StringInSlice([]string{string(connect.SchemePostgres), string(connect.SchemeAWS), string(connect.SchemeGCP)}, false),
 			Description:  "`postgres` (the default) for any server, `awspostgres` to verify RDS or Aurora against Amazon's root certificates, or `gcppostgres` to reach Cloud SQL through Google's connector. The last two always use verified TLS and ignore `sslmode`.",
 		},
-		"host": optionalText("Host name, IP address or Unix socket directory. With `gcppostgres`, the instance as `project:region:instance` or `project/region/instance`. Defaults to `PGHOST`, then `localhost`."),
+		"host": attribute.OptionalText("Host name, IP address or Unix socket directory. With `gcppostgres`, the instance as `project:region:instance` or `project/region/instance`. Defaults to `PGHOST`, then `localhost`."),
 		"port": {
 			Type:         schema.TypeInt,
 			Optional:     true,
 			ValidateFunc: validation.IsPortNumberOrZero,
 			Description:  "Port of the server. Defaults to `PGPORT`, then 5432.",
 		},
-		"database": optionalText("Database for server-wide work, and for resources that name none. Defaults to `PGDATABASE`, then `postgres`."),
-		"username": optionalText("Name to log in with. Defaults to `PGUSER`, then `postgres`."),
+		"database": attribute.OptionalText("Database for server-wide work, and for resources that name none. Defaults to `PGDATABASE`, then `postgres`."),
+		"username": attribute.OptionalText("Name to log in with. Defaults to `PGUSER`, then `postgres`."),
 		"password": {
 			Type:        schema.TypeString,
 			Optional:    true,
 			Sensitive:   true,
 			Description: "Password to log in with. Defaults to `PGPASSWORD`, then the password file.",
 		},
-		"database_username": optionalText("The administrator's role name, where it differs from the login name (such as `admin` for `admin@server`). It owns new databases and inherits a dropped role's objects."),
+		"database_username": attribute.OptionalText("The administrator's role name, where it differs from the login name (such as `admin` for `admin@server`). It owns new databases and inherits a dropped role's objects."),
 		"superuser": {
 			Type:        schema.TypeBool,
 			Optional:    true,
@@ -56,7 +57,7 @@ func providerSchema() map[string]*schema.Schema {
 			Deprecated:   "Rename ssl_mode to sslmode.",
 			Description:  "Used as `sslmode` when neither that nor `PGSSLMODE` is set.",
 		},
-		"sslrootcert": optionalText("Certificate authorities that may sign the server's certificate: a path, PEM text, or `system`. With it, `require` acts as `verify-ca`. Defaults to `PGSSLROOTCERT`, then `~/.postgresql/root.crt` if that exists."),
+		"sslrootcert": attribute.OptionalText("Certificate authorities that may sign the server's certificate: a path, PEM text, or `system`. With it, `require` acts as `verify-ca`. Defaults to `PGSSLROOTCERT`, then `~/.postgresql/root.crt` if that exists."),
 		"clientcert": {
 			Type:        schema.TypeList,
 			Optional:    true,
@@ -81,27 +82,40 @@ func providerSchema() map[string]*schema.Schema {
 			ValidateFunc: validation.IntAtLeast(-1),
 			Description:  "Most connections open at once, over all databases; 0 or -1 is no limit. Defaults to 20.",
 		},
+		"lock_timeout": {
+			Type:             schema.TypeString,
+			Optional:         true,
+			Default:          defaultLockTimeout,
+			ValidateDiagFunc: attribute.CheckText("Invalid lock_timeout", problemOf(parseLockTimeout)),
+			Description:      "How long a statement that blocks other sessions may wait for its locks before it lets go and tries again later, such as `2s`. A bare number is in milliseconds, and 0 is no limit. Defaults to `" + defaultLockTimeout + "`.",
+		},
+		"show_sql": {
+			Type:        schema.TypeBool,
+			Optional:    true,
+			DefaultFunc: schema.EnvDefaultFunc("TF_POSTGRESQL_SHOW_SQL", false),
+			Description: "Whether a plan shows the statements that the apply will run. Defaults to `TF_POSTGRESQL_SHOW_SQL`, then `false`.",
+		},
 		"expected_version": {
-			Type:         schema.TypeString,
-			Optional:     true,
-			Default:      askServerVersion,
-			ValidateFunc: validateExpectedVersion,
-			Description:  "PostgreSQL version to assume, such as `16` or `16.4`. The default, `9.0.0`, asks the server.",
+			Type:             schema.TypeString,
+			Optional:         true,
+			Default:          askServerVersion,
+			ValidateDiagFunc: attribute.CheckText("Invalid expected_version", problemOf(parseExpectedMajor)),
+			Description:      "PostgreSQL version to assume, such as `16` or `16.4`. The default, `9.0.0`, asks the server.",
 		},
 		"aws_rds_iam_auth": {
 			Type:        schema.TypeBool,
 			Optional:    true,
 			Description: "Log in with an RDS IAM token, signed anew for each connection, instead of `password`. Wins over `azure_identity_auth`.",
 		},
-		"aws_rds_iam_profile":           optionalText("AWS profile that signs the token. Defaults to the AWS SDK's credential chain."),
-		"aws_rds_iam_region":            optionalText("AWS region of the server. Defaults to the region of the environment or the profile."),
-		"aws_rds_iam_provider_role_arn": optionalText("IAM role to assume before signing the token."),
+		"aws_rds_iam_profile":           attribute.OptionalText("AWS profile that signs the token. Defaults to the AWS SDK's credential chain."),
+		"aws_rds_iam_region":            attribute.OptionalText("AWS region of the server. Defaults to the region of the environment or the profile."),
+		"aws_rds_iam_provider_role_arn": attribute.OptionalText("IAM role to assume before signing the token."),
 		"azure_identity_auth": {
 			Type:        schema.TypeBool,
 			Optional:    true,
 			Description: "Log in with a Microsoft Entra ID token from Azure's default credential chain instead of `password`. Needs `azure_tenant_id`.",
 		},
-		"azure_tenant_id":                     optionalText("Tenant for `azure_identity_auth`."),
-		"gcp_iam_impersonate_service_account": optionalText("With `gcppostgres`, the email address of a service account to act as."),
+		"azure_tenant_id":                     attribute.OptionalText("Tenant for `azure_identity_auth`."),
+		"gcp_iam_impersonate_service_account": attribute.OptionalText("With `gcppostgres`, the email address of a service account to act as."),
 	}
 }

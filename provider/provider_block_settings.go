@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/go-version"
@@ -14,10 +16,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/connect"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
 // askServerVersion is the expected_version that stands for "ask the server".
 const askServerVersion = "9.0.0"
+
+const defaultLockTimeout = "500ms"
 
 // settings is the provider block with its defaults applied.
 type settings struct {
@@ -29,20 +35,26 @@ type settings struct {
 	Superuser bool
 	// MaxConnections is one cap for all databases; 0 is no limit.
 	MaxConnections int
-	// ExpectedVersion has the form of server_version_num; 0 asks the server.
-	ExpectedVersion int
+	// ExpectedMajor is the major version to assume; 0 asks the server.
+	ExpectedMajor int
+	// LockTimeout is 0 for no limit.
+	LockTimeout time.Duration
+	ShowSQL     bool
 }
 
 // providerSettings reads the provider block. It opens no connection.
 func providerSettings(d *schema.ResourceData) (settings, diag.Diagnostics) {
-	v := values{d.Get}
+	v := attribute.Of(d)
 	s := settings{
-		Connect: connectSettings(d), Database: v.text("database"), Admin: v.text("database_username"),
-		Superuser: v.flag("superuser"), MaxConnections: max(v.number("max_connections"), 0),
+		Connect: connectSettings(d), Database: v.Text("database"), Admin: v.Name("database_username"),
+		Superuser: v.Flag("superuser"), MaxConnections: max(v.Number("max_connections"), 0), ShowSQL: v.Flag("show_sql"),
 	}
 
 	var err error
-	if s.ExpectedVersion, err = expectedVersionNumber(v.text("expected_version")); err != nil {
+	if s.ExpectedMajor, err = parseExpectedMajor(v.Text("expected_version")); err != nil {
+		return settings{}, diag.FromErr(err)
+	}
+	if s.LockTimeout, err = parseLockTimeout(v.Text("lock_timeout")); err != nil {
 		return settings{}, diag.FromErr(err)
 	}
 	if s.Database == "" {
@@ -62,32 +74,32 @@ func providerSettings(d *schema.ResourceData) (settings, diag.Diagnostics) {
 }
 
 func connectSettings(d *schema.ResourceData) connect.Settings {
-	v := values{d.Get}
+	v := attribute.Of(d)
 	s := connect.Settings{
-		Scheme:         connect.Scheme(v.text("scheme")),
-		Host:           v.text("host"),
-		Port:           v.number("port"),
-		Username:       v.text("username"),
-		Password:       v.text("password"),
-		SSLMode:        v.text("sslmode"),
-		RootCert:       v.text("sslrootcert"),
-		ClientCert:     v.text("clientcert.0.cert"),
-		ClientKey:      v.text("clientcert.0.key"),
-		TimeoutSeconds: v.number("connect_timeout"),
-		GCPImpersonate: v.text("gcp_iam_impersonate_service_account"),
+		Scheme:         connect.Scheme(v.Text("scheme")),
+		Host:           v.Text("host"),
+		Port:           v.Number("port"),
+		Username:       v.Text("username"),
+		Password:       v.Text("password"),
+		SSLMode:        v.Text("sslmode"),
+		RootCert:       v.Text("sslrootcert"),
+		ClientCert:     v.Text("clientcert.0.cert"),
+		ClientKey:      v.Text("clientcert.0.key"),
+		TimeoutSeconds: v.Number("connect_timeout"),
+		GCPImpersonate: v.Text("gcp_iam_impersonate_service_account"),
 	}
 	if os.Getenv("PGSSLMODE") == "" {
-		s.SSLMode = cmp.Or(s.SSLMode, v.text("ssl_mode"))
+		s.SSLMode = cmp.Or(s.SSLMode, v.Text("ssl_mode"))
 	}
 	switch {
-	case v.flag("aws_rds_iam_auth"):
+	case v.Flag("aws_rds_iam_auth"):
 		s.AWS = &connect.AWSIdentity{
-			Profile: v.text("aws_rds_iam_profile"),
-			Region:  v.text("aws_rds_iam_region"),
-			RoleARN: v.text("aws_rds_iam_provider_role_arn"),
+			Profile: v.Text("aws_rds_iam_profile"),
+			Region:  v.Text("aws_rds_iam_region"),
+			RoleARN: v.Text("aws_rds_iam_provider_role_arn"),
 		}
-	case v.flag("azure_identity_auth"):
-		s.Azure = &connect.AzureIdentity{TenantID: v.text("azure_tenant_id")}
+	case v.Flag("azure_identity_auth"):
+		s.Azure = &connect.AzureIdentity{TenantID: v.Text("azure_tenant_id")}
 	}
 	// Only the raw configuration tells a zero from an omitted or unknown value.
 	if config := d.GetRawConfig(); !config.IsNull() {
@@ -102,37 +114,44 @@ func connectSettings(d *schema.ResourceData) connect.Settings {
 // unknownConnectSettings names the attributes that a login needs and that are
 // not known until apply.
 func unknownConnectSettings(config cty.Value) []string {
-	harmless := []string{"connect_timeout", "database_username", "expected_version", "max_connections", "superuser"}
+	harmless := []string{"connect_timeout", "database_username", "expected_version", "lock_timeout", "max_connections", "show_sql", "superuser"}
 	attributes := config.AsValueMap()
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(attributes)), func(name string) bool {
 		return attributes[name].IsWhollyKnown() || slices.Contains(harmless, name)
 	})
 }
 
-// expectedVersionNumber turns "16.4" into 160004 and "9.6.3" into 90603.
-func expectedVersionNumber(text string) (int, error) {
-	text = strings.TrimSpace(text)
-	if text == "" {
-		return 0, nil
-	}
-	v, err := version.NewVersion(text)
-	if err != nil {
+// parseExpectedMajor turns "16.4" into 16.
+func parseExpectedMajor(text string) (int, error) {
+	v, err := version.NewVersion(cmp.Or(strings.TrimSpace(text), askServerVersion))
+	switch {
+	case err != nil:
 		return 0, fmt.Errorf(`expected_version must be a version such as "16" or "16.4", not %q`, text)
-	}
-	switch part := v.Segments(); {
 	case v.String() == askServerVersion:
 		return 0, nil
-	case part[0] < 10:
-		return part[0]*10000 + part[1]*100 + part[2], nil
-	default:
-		return part[0]*10000 + part[1], nil
 	}
+	return v.Segments()[0], nil
 }
 
-func validateExpectedVersion(value any, _ string) ([]string, []error) {
-	text, _ := value.(string)
-	if _, err := expectedVersionNumber(text); err != nil {
-		return nil, []error{err}
+// parseLockTimeout takes a duration as PostgreSQL or Terraform spells it: 500, "1.5 s", "1min" or "1m30s".
+func parseLockTimeout(text string) (time.Duration, error) {
+	text = cmp.Or(strings.ToLower(strings.TrimSpace(text)), defaultLockTimeout)
+	milliseconds, ok := sqltext.Quantity(text, "ms")
+	if duration, err := time.ParseDuration(text); err == nil {
+		milliseconds, ok = float64(duration)/float64(time.Millisecond), true
 	}
-	return nil, nil
+	if !ok || !(milliseconds >= 0 && milliseconds <= attribute.MaxInteger) {
+		return 0, fmt.Errorf(`lock_timeout must be a duration such as "500ms" or "2s", of at most 24 days, not %q`, text)
+	}
+	return time.Duration(math.Ceil(milliseconds)) * time.Millisecond, nil
+}
+
+// problemOf turns a parser into a check for attribute.CheckText.
+func problemOf[T any](parse func(string) (T, error)) func(string) string {
+	return func(text string) string {
+		if _, err := parse(text); err != nil {
+			return err.Error()
+		}
+		return ""
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -67,8 +68,8 @@ func TestProviderBlock(t *testing.T) {
 	}{
 		"defaults leave libpq's sources to the dialer": {want: func(*settings) {}},
 		"variables": {
-			env:  map[string]string{"PGDATABASE": "app", "PGSUPERUSER": "false"},
-			want: func(s *settings) { s.Database, s.Superuser = "app", false },
+			env:  map[string]string{"PGDATABASE": "app", "PGSUPERUSER": "false", "TF_POSTGRESQL_SHOW_SQL": "1"},
+			want: func(s *settings) { s.Database, s.Superuser, s.ShowSQL = "app", false, true },
 		},
 		"a service names the database": {
 			env:  map[string]string{"PGSERVICE": "main", "PGSERVICEFILE": services},
@@ -84,7 +85,7 @@ func TestProviderBlock(t *testing.T) {
 			},
 			env: map[string]string{"PGDATABASE": "other", "PGSUPERUSER": "true"},
 			want: func(s *settings) {
-				s.Database, s.Admin, s.Superuser, s.ExpectedVersion = "app", "admin", false, 160004
+				s.Database, s.Admin, s.Superuser, s.ExpectedMajor = "app", "admin", false, 16
 				s.Connect = connect.Settings{
 					Scheme: connect.SchemeGCP, Host: "p:r:i", Port: 6432, Username: "admin@db", Password: "secret", SSLMode: "verify-ca",
 					RootCert: "root", ClientCert: "cert", ClientKey: "key", TimeoutSeconds: 5, GCPImpersonate: "account",
@@ -123,7 +124,7 @@ func TestProviderBlock(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, variable := range []string{"PGDATABASE", "PGSUPERUSER", "PGSERVICE", "PGSERVICEFILE", "PGSSLMODE"} {
+			for _, variable := range []string{"PGDATABASE", "PGSUPERUSER", "PGSERVICE", "PGSERVICEFILE", "PGSSLMODE", "TF_POSTGRESQL_SHOW_SQL"} {
 				t.Setenv(variable, c.env[variable])
 			}
 			got, problem := readProviderBlock(t, c.block)
@@ -135,7 +136,7 @@ func TestProviderBlock(t *testing.T) {
 			}
 			want := settings{
 				Connect:  connect.Settings{Scheme: connect.SchemePostgres},
-				Database: "postgres", Superuser: true, MaxConnections: 20,
+				Database: "postgres", Superuser: true, MaxConnections: 20, LockTimeout: 500 * time.Millisecond,
 			}
 			c.want(&want)
 			if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
@@ -145,14 +146,31 @@ func TestProviderBlock(t *testing.T) {
 	}
 }
 
-func TestExpectedVersionNumber(t *testing.T) {
-	for text, want := range map[string]int{"": 0, "9.0.0": 0, "9": 0, "9.6.3": 90603, "15": 150000, "v15.4": 150004, "18beta1": 180000, "latest": -1} {
-		got, err := expectedVersionNumber(text)
+func TestParseExpectedMajor(t *testing.T) {
+	for text, want := range map[string]int{"": 0, "9.0.0": 0, "9": 0, "9.6.3": 9, "15": 15, "v15.4": 15, "18beta1": 18, "latest": -1} {
+		got, err := parseExpectedMajor(text)
 		if err != nil {
 			got = -1
 		}
 		if got != want {
-			t.Errorf("expectedVersionNumber(%q) = %d, %v, want %d", text, got, err, want)
+			t.Errorf("parseExpectedMajor(%q) = %d, %v, want %d", text, got, err, want)
+		}
+	}
+}
+
+func TestParseLockTimeout(t *testing.T) {
+	const refused = -1
+	for text, want := range map[string]time.Duration{
+		"": 500 * time.Millisecond, "0": 0, "250": 250 * time.Millisecond, "1.5 s": 1500 * time.Millisecond, "2S": 2 * time.Second,
+		"1min": time.Minute, "1m30s": 90 * time.Second, "10us": time.Millisecond,
+		"-1": refused, "soon": refused, "NaN": refused, "30d": refused,
+	} {
+		got, err := parseLockTimeout(text)
+		if err != nil {
+			got = refused
+		}
+		if got != want {
+			t.Errorf("parseLockTimeout(%q) = %v, %v, want %v", text, got, err, want)
 		}
 	}
 }

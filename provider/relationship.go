@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
 // The kinds of parent, as messages name them. An object that names no database lives in the provider's, and finds its
@@ -46,7 +47,7 @@ func ownedBy(key string) schema.CustomizeDiffFunc {
 }
 
 func inProviderDatabase(rule schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
-	return customdiff.If(func(_ context.Context, d *schema.ResourceDiff, meta any) bool {
-		return rawValues(d.GetRawState()).text("database") == sessionOf(meta).client.Database()
-	}, rule)
+	return customdiff.When(customdiff.Holds("it is in the provider's database", func(_ context.Context, plan *customdiff.Values, s *resource.Session) (bool, error) {
+		return customdiff.Get[string](plan, customdiff.Prior("database")) == s.Server().Database, nil
+	})).Then(rule)
 }

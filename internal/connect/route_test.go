@@ -78,10 +78,13 @@ func wantCancel(t *testing.T, s Settings) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	s.OnNotice = func(*pgconn.PgConn, *pgconn.Notice) { cancel() }
 	conn := must(New(s).Connect(t.Context(), "postgres"))
 	defer func() { _ = conn.Close(t.Context()) }()
-	_, err := conn.Exec(ctx, "DO $$ BEGIN RAISE NOTICE 'running'; PERFORM pg_sleep(60); END $$").ReadAll()
+	// The notice flushes the first result, which shows that the server is running the second statement.
+	results := conn.Exec(ctx, "SELECT; DO $$ BEGIN RAISE NOTICE 'running'; PERFORM pg_sleep(60); END $$")
+	results.NextResult()
+	cancel()
+	err := results.Close()
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); !ok || refusal.Code != "57014" {
 		t.Fatalf("got %v, want the server's query_canceled", err)
 	}

@@ -5,8 +5,6 @@
 // that PGSERVICE names, libpq's environment variables, the provider's defaults.
 package connect
 
-import "github.com/jackc/pgx/v5/pgconn"
-
 // Settings says how to reach a server. A zero field is not set.
 type Settings struct {
 	// Scheme is the kind of server. The default is [SchemePostgres].
@@ -38,9 +36,6 @@ type Settings struct {
 	// is one, Connect fails with [ErrUnknown]: a default in its place could
 	// lead to another server, where every object would look deleted.
 	Unknown []string
-
-	// OnNotice receives the notices and warnings of every connection.
-	OnNotice pgconn.NoticeHandler
 }
 
 // Scheme is a kind of server.

@@ -1,153 +1,116 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
-	"sync"
+	"errors"
+	"slices"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// catalog is a query for every object of one kind in a database. Its column "key" is what objects are looked up by.
-// Callers share the values that it returns, and must not change them.
+// catalog is an [executor.Catalog] that follows the reader's forecast, if the reader has one.
 type catalog[T any] struct {
-	sql string
-	// wholeAfter is how many keys are looked up singly before the rest is read at once. It is 0 for a catalog that is
-	// always small, and higher where a few resources on a huge server should not pay for all of it.
-	wholeAfter int
-	userPath   bool
+	executor.Catalog[T]
+	// foresee returns a stored row as it will be, and whether it will still be there. entry is about the row's key.
+	foresee func(f *forecast.Forecast, entry forecast.Entry, stored T) (T, bool)
+	// assume returns the row of an object that the server does not have yet. It is nil if no write needs such a row.
+	assume func(entry forecast.Entry, server statement.Server) T
 }
 
-// cache shares catalog reads until the client's first write. Terraform refreshes and writes in separate runs of the
-// provider, so from then on every read is of something just written, and nothing is worth keeping.
-type cache struct {
-	mu      sync.Mutex
-	retired bool
-	shelves map[shelfKey]cached
-	answers map[shelfKey]*request
-}
-
-type shelfKey struct{ database, sql string }
-
-type cached interface{ isShelf() }
-
-type shelf[T any] struct {
-	single map[string]*page[T]
-	whole  *page[T]
-}
-
-func (*shelf[T]) isShelf() {}
-
-// page is one read of a catalog, decoded once.
-type page[T any] struct {
-	request *request
-	byKey   func() (map[string][]T, error)
-}
-
-func (c *cache) retire() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.retired, c.shelves, c.answers = true, nil, nil
-}
-
-// one returns the object with a key, or ErrNotFound.
-func (k catalog[T]) one(ctx context.Context, c *Client, database, kind, key string) (T, error) {
-	found, err := k.start(ctx, c, database, key)()
-	return first(found, err, kind, key)
-}
-
-// start begins a lookup and returns the function that waits for it, so that several can share a round trip.
-func (k catalog[T]) start(ctx context.Context, c *Client, database, key string) func() ([]T, error) {
-	key = Truncate(key)
-	p := k.pageWith(ctx, c, database, key)
+// start begins to look up the rows whose key is the object's name.
+func (k catalog[T]) start(ctx context.Context, r *executor.Reader, database string, key statement.Object) func() ([]T, error) {
+	f := r.Forecast()
+	if f == nil {
+		return k.Start(ctx, r, database, key.Name)
+	}
+	entry := f.Find(key)
+	if entry.Created || entry.Dropped {
+		return func() ([]T, error) {
+			if entry.Dropped || k.assume == nil {
+				return nil, nil
+			}
+			server, err := r.Server(ctx, database)
+			return []T{k.assume(withOwner(entry, server), server)}, err
+		}
+	}
+	await := k.Start(ctx, r, database, entry.Stored)
 	return func() ([]T, error) {
-		if _, err := p.request.wait(ctx); err != nil {
-			return nil, err
+		stored, err := await()
+		if k.foresee == nil {
+			return stored, err
 		}
-		byKey, err := p.byKey()
-		return byKey[key], err
-	}
-}
-
-// where is the query for one key, also for use inside a transaction.
-func (k catalog[T]) where(key string) statement {
-	s := k.whole()
-	s.sql, s.args = s.sql+" WHERE result.key = $1", []string{key}
-	return s
-}
-
-func (k catalog[T]) whole() statement {
-	return statement{sql: "SELECT pg_catalog.to_json(result), result.key FROM (" + k.sql + ") result", userPath: k.userPath}
-}
-
-func (k catalog[T]) pageWith(ctx context.Context, c *Client, database, key string) *page[T] {
-	c.cache.mu.Lock()
-	defer c.cache.mu.Unlock()
-	if c.cache.retired {
-		return newPage[T](c.enqueue(ctx, database, k.where(key)))
-	}
-	s, ok := c.cache.shelves[shelfKey{database, k.sql}].(*shelf[T])
-	if !ok {
-		s = &shelf[T]{single: map[string]*page[T]{}}
-		c.cache.shelves[shelfKey{database, k.sql}] = s
-	}
-	switch {
-	case s.single[key].usable():
-		return s.single[key]
-	case s.whole.usable():
-		return s.whole
-	case s.whole == nil && len(s.single) >= k.wholeAfter:
-		s.whole = newPage[T](c.enqueue(ctx, database, k.whole()))
-		return s.whole
-	}
-	s.single[key] = newPage[T](c.enqueue(ctx, database, k.where(key)))
-	return s.single[key]
-}
-
-func newPage[T any](r *request) *page[T] {
-	return &page[T]{request: r, byKey: sync.OnceValues(func() (map[string][]T, error) {
-		values, err := decode[T](r.rows)
-		byKey := map[string][]T{}
-		for i, value := range values {
-			key := string(r.rows[i][1])
-			byKey[key] = append(byKey[key], value)
+		var rows []T
+		for _, row := range stored {
+			if row, stays := k.foresee(f, entry, row); stays {
+				rows = append(rows, row)
+			}
 		}
-		return byKey, err
-	})}
-}
-
-func (p *page[T]) usable() bool { return p != nil && p.request.usable() }
-
-// usable is false for a read that failed: its error is not handed to later callers.
-func (r *request) usable() bool {
-	select {
-	case <-r.done:
-		return r.err == nil
-	default:
-		return true
+		return rows, err
 	}
 }
 
-// enqueueShared is enqueue for a question that many callers ask, such as what a type's name means.
-func (c *Client) enqueueShared(ctx context.Context, database string, s statement) *request {
-	c.cache.mu.Lock()
-	defer c.cache.mu.Unlock()
-	key := shelfKey{database, s.sql + textArray(s.args)}
-	if r := c.cache.answers[key]; r != nil && r.usable() {
-		return r
+// find is start for one object. The error is [pgerror.ErrNotFound] if there is no such object.
+func (k catalog[T]) find(ctx context.Context, r *executor.Reader, database string, key statement.Object) func() (T, error) {
+	await := k.start(ctx, r, database, key)
+	return func() (T, error) {
+		found, err := await()
+		return first(found, err, string(key.Kind), key.Name)
 	}
-	r := c.enqueue(ctx, database, s)
-	if !c.cache.retired {
-		c.cache.answers[key] = r
-	}
-	return r
 }
 
-// first turns the answer to a lookup into its one object, or ErrNotFound.
+// require is find for an object that a write cannot do without. A preview assumes that something else in the same apply
+// will have created the object.
+func (k catalog[T]) require(ctx context.Context, r *executor.Reader, database string, key statement.Object) func() (T, error) {
+	await := k.find(ctx, r, database, key)
+	return func() (T, error) {
+		found, err := await()
+		if r.Forecast() == nil || !errors.Is(err, pgerror.ErrNotFound) {
+			return found, err
+		}
+		server, err := r.Server(ctx, database)
+		return k.assume(withOwner(forecast.Entry{Object: key}, server), server), err
+	}
+}
+
+func withOwner(entry forecast.Entry, server statement.Server) forecast.Entry {
+	entry.Owner = cmp.Or(entry.Owner, server.Login)
+	return entry
+}
+
+// futureOwner returns the owner that an object will have.
+func futureOwner(f *forecast.Forecast, entry forecast.Entry, storedOwner string) string {
+	return cmp.Or(entry.Owner, f.OwnerName(storedOwner))
+}
+
+// first turns the answer to a lookup into its one object, or [pgerror.ErrNotFound].
 func first[T any](found []T, err error, kind, name string) (T, error) {
 	var none T
 	if err != nil {
 		return none, err
 	}
 	if len(found) == 0 {
-		return none, notFound(kind, name)
+		return none, pgerror.NotFound(kind, name)
 	}
 	return found[0], nil
 }
+
+// optional turns the answer of find into nil for an object that is not there.
+func optional[T any](found T, err error) (*T, error) {
+	if errors.Is(err, pgerror.ErrNotFound) {
+		return nil, nil
+	}
+	return &found, err
+}
+
+// filter returns the rows to keep, and leaves the rows themselves alone, because callers share them.
+func filter[T any](rows []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(rows), func(row T) bool { return !keep(row) })
+}
+
+// lockedTables is a subquery for the tables that a read would have to wait for.
+const lockedTables = `SELECT relation FROM pg_locks WHERE mode = 'AccessExclusiveLock' AND relation IS NOT NULL
+	AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`

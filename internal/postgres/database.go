@@ -2,7 +2,10 @@ package postgres
 
 import (
 	"context"
-	"fmt"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 // Default is the word, in any case, for the server's own choice of a database's template, encoding, locale or tablespace.
@@ -25,26 +28,35 @@ type Database struct {
 // Invalid reports whether a drop was interrupted, after which the database can only be dropped.
 func (d Database) Invalid() bool { return d.ConnectionLimit == invalidLimit }
 
-func (d Database) invalidError() error {
-	return fmt.Errorf("database %q is invalid after an interrupted drop, and what it held %w", d.Name, ErrNotFound)
-}
-
 func databases() catalog[Database] {
-	return catalog[Database]{sql: `
-		SELECT d.datname AS key, d.oid::int8, d.datname AS name, pg_get_userbyid(d.datdba) AS owner, c.description AS comment,
-			pg_encoding_to_char(d.encoding) AS encoding, d.datcollate AS collate, d.datctype AS ctype, t.spcname AS tablespace,
-			d.datconnlimit AS connectionlimit, d.datallowconn AS allowconnections, d.datistemplate AS istemplate
-		FROM pg_database d
-		JOIN pg_tablespace t ON t.oid = d.dattablespace
-		LEFT JOIN pg_shdescription c ON c.objoid = d.oid AND c.classoid = 'pg_database'::regclass`}
+	return catalog[Database]{
+		Catalog: executor.Catalog[Database]{SQL: `
+			SELECT d.datname AS key, d.oid::int8, d.datname AS name, pg_get_userbyid(d.datdba) AS owner, c.description AS comment,
+				pg_encoding_to_char(d.encoding) AS encoding, d.datcollate AS collate, d.datctype AS ctype, t.spcname AS tablespace,
+				d.datconnlimit AS connectionlimit, d.datallowconn AS allowconnections, d.datistemplate AS istemplate
+			FROM pg_database d
+			JOIN pg_tablespace t ON t.oid = d.dattablespace
+			LEFT JOIN pg_shdescription c ON c.objoid = d.oid AND c.classoid = 'pg_database'::regclass`},
+		foresee: func(f *forecast.Forecast, entry forecast.Entry, d Database) (Database, bool) {
+			d.Name, d.Owner = entry.Name, futureOwner(f, entry, d.Owner)
+			return d, true
+		},
+		assume: func(entry forecast.Entry, _ statement.Server) Database {
+			return Database{Name: entry.Name, Owner: entry.Owner, ConnectionLimit: -1, AllowConnections: true}
+		},
+	}
 }
 
-// ReadDatabase returns a database, also an invalid one, or ErrNotFound.
-func (c *Client) ReadDatabase(ctx context.Context, name string) (Database, error) {
-	return databases().one(ctx, c, c.options.Database, "database", name)
+func findDatabase(ctx context.Context, r *executor.Reader, name string) func() (Database, error) {
+	return databases().find(ctx, r, r.Database(), databaseObject(name))
+}
+
+// ReadDatabase returns a database, also an invalid one, or [pgerror.ErrNotFound].
+func ReadDatabase(ctx context.Context, r *executor.Reader, name string) (Database, error) {
+	return findDatabase(ctx, r, name)()
 }
 
 // ListDatabases returns every database, by name.
-func (c *Client) ListDatabases(ctx context.Context) ([]Database, error) {
-	return read[Database](ctx, c, c.options.Database, query(databases().sql+" ORDER BY d.datname"))
+func ListDatabases(ctx context.Context, r *executor.Reader) ([]Database, error) {
+	return executor.Read[Database](ctx, r, r.Database(), statement.Select(databases().SQL+" ORDER BY d.datname"))
 }

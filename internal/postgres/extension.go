@@ -1,71 +1,68 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
-	"errors"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// Extension is an installed extension. In one to be installed or changed, an empty schema or version is left to the server.
+// Extension is an installed extension. In an extension to be installed or changed, an empty schema or version is left to the server.
 type Extension struct {
 	Database, Name, Schema, Version, Owner string
 }
 
-func extensions() catalog[Extension] {
-	return catalog[Extension]{sql: `
-		SELECT e.extname AS key, current_database() AS database, e.extname AS name, n.nspname AS schema,
-			e.extversion AS version, pg_get_userbyid(e.extowner) AS owner
-		FROM pg_extension e JOIN pg_namespace n ON n.oid = e.extnamespace`}
+func (e Extension) object() statement.Object {
+	return statement.Object{Kind: statement.Extension, Database: e.Database, Name: e.Name}
 }
 
-// ReadExtension returns an extension, or ErrNotFound.
-func (c *Client) ReadExtension(ctx context.Context, database, name string) (Extension, error) {
-	return extensions().one(ctx, c, database, "extension", name)
-}
-
-// SetExtension installs an extension, with those that it needs if withRequired is set, or changes the one that is
-// there. It reports whether there was one.
-func (c *Client) SetExtension(ctx context.Context, want Extension, withRequired bool) (existed bool, err error) {
-	err = c.write(ctx, want.Database, func(tx *transaction) error {
-		// One extension may install another that a second resource is about to.
-		tx.lock("extensions")
-		have, err := fetchOne(ctx, tx, extensions(), "extension", want.Name)
-		if existed = err == nil; !existed && !errors.Is(err, ErrNotFound) {
-			return err
-		}
-		if err := tx.joinWithSchema(ctx, want.Schema, "pg_database_owner", have.Owner); err != nil {
-			return err
-		}
-		if !existed {
-			tx.queue(command(createExtensionSQL(want, withRequired)).onUserPath())
-			return nil
-		}
-		if want.Schema != "" && Truncate(want.Schema) != have.Schema {
-			tx.exec("ALTER EXTENSION " + identifier(want.Name) + " SET SCHEMA " + identifier(want.Schema))
-		}
-		if want.Version != "" && want.Version != have.Version {
-			tx.exec("ALTER EXTENSION " + identifier(want.Name) + " UPDATE TO " + literal(want.Version))
-		}
-		return nil
-	})
-	return existed, err
-}
-
-func createExtensionSQL(e Extension, withRequired bool) string {
-	sql := "CREATE EXTENSION " + identifier(e.Name)
-	if e.Schema != "" {
-		sql += " SCHEMA " + identifier(e.Schema)
+func findExtension(ctx context.Context, r *executor.Reader, like Extension) func() (Extension, error) {
+	extensions := catalog[Extension]{
+		Catalog: executor.Catalog[Extension]{SQL: `
+			SELECT e.extname AS key, current_database() AS database, e.extname AS name, n.nspname AS schema,
+				e.extversion AS version, pg_get_userbyid(e.extowner) AS owner
+			FROM pg_extension e JOIN pg_namespace n ON n.oid = e.extnamespace`},
+		foresee: func(f *forecast.Forecast, entry forecast.Entry, e Extension) (Extension, bool) {
+			e.Database, e.Schema, e.Owner = entry.Database, f.SchemaName(entry.Database, e.Schema), f.OwnerName(e.Owner)
+			return e, e.Schema != ""
+		},
 	}
-	if e.Version != "" {
-		sql += " VERSION " + literal(e.Version)
-	}
-	if withRequired {
-		sql += " CASCADE"
-	}
-	return sql
+	return extensions.find(ctx, r, like.Database, like.object())
 }
 
-// DropExtension removes an extension, and with withDependents all that needs it.
-func (c *Client) DropExtension(ctx context.Context, database, name string, withDependents bool) error {
-	return dropOwned(ctx, c, database, extensions(), name, func(e Extension) string { return e.Owner },
-		"DROP EXTENSION "+identifier(name)+cascade(withDependents))
+// ReadExtension returns the extension with the database and name of like, or [pgerror.ErrNotFound].
+func ReadExtension(ctx context.Context, r *executor.Reader, like Extension) (Extension, error) {
+	return findExtension(ctx, r, like)()
+}
+
+// SetExtension installs an extension, with the extensions that it needs if withRequired is set, or changes the extension
+// that is there.
+func SetExtension(want Extension, withRequired bool) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		// One extension may install another that a second resource is about to install.
+		if _, err := r.Begin(ctx, want.Database, "extensions"); err != nil {
+			return statement.Plan{}, err
+		}
+		awaitHave, awaitSchemaOwner := findExtension(ctx, r, want), startSchemaOwner(ctx, r, want.Database, want.Schema)
+		have, errHave := optional(awaitHave())
+		schemaOwner, errOwner := awaitSchemaOwner()
+		return planExtension(have, want, withRequired, schemaOwner), cmp.Or(errHave, errOwner)
+	}
+}
+
+// DropExtension removes an extension, and with cascade all that needs the extension.
+func DropExtension(like Extension, cascade bool) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		if _, err := r.Begin(ctx, like.Database); err != nil {
+			return statement.Plan{}, err
+		}
+		have, err := ReadExtension(ctx, r, like)
+		var dependents []string
+		if err == nil && cascade && r.Previewing() {
+			dependents = ExtensionDependents(ctx, r, like.Database, like.Name)
+		}
+		return planExtensionDrop(have, cascade, dependents), err
+	}
 }

@@ -1,8 +1,11 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 // ForeignServer is a foreign server in the provider's database. An empty owner is left as it is.
@@ -11,65 +14,58 @@ type ForeignServer struct {
 	Options                             Pairs
 }
 
-func foreignServers() catalog[ForeignServer] {
-	return catalog[ForeignServer]{sql: `
-		SELECT s.srvname AS key, s.srvname AS name, w.fdwname AS wrapper, s.srvtype AS type, s.srvversion AS version,
-			pg_get_userbyid(s.srvowner) AS owner, s.srvoptions AS options
-		FROM pg_foreign_server s JOIN pg_foreign_data_wrapper w ON w.oid = s.srvfdw`}
+func foreignServerObject(database, name string) statement.Object {
+	return statement.Object{Kind: statement.ForeignServer, Database: database, Name: name}
 }
 
-// ReadForeignServer returns a foreign server, or ErrNotFound.
-func (c *Client) ReadForeignServer(ctx context.Context, name string) (ForeignServer, error) {
-	return foreignServers().one(ctx, c, c.options.Database, "server", name)
+func foreignServers() catalog[ForeignServer] {
+	return catalog[ForeignServer]{
+		Catalog: executor.Catalog[ForeignServer]{SQL: `
+			SELECT s.srvname AS key, s.srvname AS name, w.fdwname AS wrapper, s.srvtype AS type, s.srvversion AS version,
+				pg_get_userbyid(s.srvowner) AS owner, s.srvoptions AS options
+			FROM pg_foreign_server s JOIN pg_foreign_data_wrapper w ON w.oid = s.srvfdw`},
+		foresee: func(f *forecast.Forecast, entry forecast.Entry, s ForeignServer) (ForeignServer, bool) {
+			s.Name, s.Owner = entry.Name, futureOwner(f, entry, s.Owner)
+			return s, true
+		},
+		assume: func(entry forecast.Entry, _ statement.Server) ForeignServer {
+			return ForeignServer{Name: entry.Name, Owner: entry.Owner}
+		},
+	}
+}
+
+// ReadForeignServer returns a foreign server, or [pgerror.ErrNotFound].
+func ReadForeignServer(ctx context.Context, r *executor.Reader, name string) (ForeignServer, error) {
+	return foreignServers().find(ctx, r, r.Database(), foreignServerObject(r.Database(), name))()
 }
 
 // CreateForeignServer makes a foreign server.
-func (c *Client) CreateForeignServer(ctx context.Context, want ForeignServer) error {
-	return c.write(ctx, c.options.Database, func(tx *transaction) error {
-		create := "CREATE SERVER " + identifier(want.Name)
-		if want.Type != "" {
-			create += " TYPE " + literal(want.Type)
-		}
-		tx.exec(create + " FOREIGN DATA WRAPPER " + identifier(want.Wrapper) + optionsClause(nil, want.Options))
-		return tx.alterForeignServer(ctx, ForeignServer{Name: Truncate(want.Name), Options: want.Options}, want)
-	})
+func CreateForeignServer(want ForeignServer) executor.Write {
+	return func(_ context.Context, r *executor.Reader) (statement.Plan, error) {
+		return planForeignServerCreate(want, r.Database()), nil
+	}
 }
 
 // UpdateForeignServer brings the server called name to want.
-func (c *Client) UpdateForeignServer(ctx context.Context, name string, want ForeignServer) error {
-	return c.write(ctx, c.options.Database, func(tx *transaction) error {
-		have, err := fetchOne(ctx, tx, foreignServers(), "server", name)
-		if err != nil {
-			return err
-		}
-		return tx.alterForeignServer(ctx, have, want)
+func UpdateForeignServer(name string, want ForeignServer) executor.Write {
+	return withForeignServer(name, func(have ForeignServer, database string) statement.Plan {
+		return statement.InTransaction(database, planForeignServerAlter(have, want, database)...)
 	})
 }
 
-func (tx *transaction) alterForeignServer(ctx context.Context, have, want ForeignServer) error {
-	if err := tx.join(ctx, have.Owner, want.Owner); err != nil {
-		return err
-	}
-	alter := "ALTER SERVER " + identifier(have.Name)
-	if want.Version == "" && have.Version != "" {
-		tx.exec(alter + " VERSION NULL")
-	} else if want.Version != have.Version {
-		tx.exec(alter + " VERSION " + literal(want.Version))
-	}
-	if options := optionsClause(have.Options, want.Options); options != "" {
-		tx.exec(alter + options)
-	}
-	if cmp.Or(Truncate(want.Owner), have.Owner) != have.Owner {
-		tx.exec(alter + " OWNER TO " + identifier(want.Owner))
-	}
-	if Truncate(want.Name) != have.Name {
-		tx.rename(alter, want.Name)
-	}
-	return nil
+// DropForeignServer removes a foreign server, and with cascade its user mappings and foreign tables.
+func DropForeignServer(name string, cascade bool) executor.Write {
+	return withForeignServer(name, func(have ForeignServer, database string) statement.Plan {
+		return planForeignServerDrop(have, cascade, database)
+	})
 }
 
-// DropForeignServer removes a foreign server, and with withDependents its user mappings and foreign tables.
-func (c *Client) DropForeignServer(ctx context.Context, name string, withDependents bool) error {
-	return dropOwned(ctx, c, c.options.Database, foreignServers(), name, func(s ForeignServer) string { return s.Owner },
-		"DROP SERVER "+identifier(name)+cascade(withDependents))
+func withForeignServer(name string, plan func(have ForeignServer, database string) statement.Plan) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		if _, err := r.Begin(ctx, r.Database()); err != nil {
+			return statement.Plan{}, err
+		}
+		have, err := ReadForeignServer(ctx, r, name)
+		return plan(have, r.Database()), err
+	}
 }

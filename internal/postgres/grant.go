@@ -3,17 +3,20 @@ package postgres
 import (
 	"fmt"
 	"slices"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 )
 
-// Grant is the privileges of one role on some objects of one type.
+// Grant is the privileges of one role on some objects of one type. Its Schema is empty for a type that lives in no schema.
 type Grant struct {
 	Role, Database, Schema string
-	Type                   ObjectType
+	Type                   acl.ObjectType
 	// Objects is empty for all of the type in the schema. A routine's name alone stands for all its overloads.
 	Objects, Columns []string
 	// Creator is set for default privileges: they are on the objects that this role makes from now on.
 	Creator string
-	Access  Access
+	Access  acl.Access
 	// Exclusive means that the role holds nothing else on the objects.
 	Exclusive bool
 }
@@ -24,12 +27,12 @@ func (g Grant) String() string {
 	switch {
 	case g.Creator != "":
 		objects = fmt.Sprintf("future %ss of %q", g.Type, g.Creator)
-	case g.Type == OnDatabase, g.Type == OnSchema:
+	case g.Type == acl.OnDatabase, g.Type == acl.OnSchema:
 		objects = fmt.Sprintf("%s %q", g.Type, g.names()[0])
-	case g.Type == OnColumn:
-		objects = "columns " + identifiers(g.Columns) + " of " + identifiers(g.Objects)
+	case g.Type == acl.OnColumn:
+		objects = "columns " + sqltext.Identifiers(g.Columns) + " of " + sqltext.Identifiers(g.Objects)
 	case len(g.Objects) > 0:
-		objects = string(g.Type) + " " + identifiers(g.Objects)
+		objects = string(g.Type) + " " + sqltext.Identifiers(g.Objects)
 	}
 	if g.inSchema() && g.Schema != "" {
 		objects += fmt.Sprintf(" in schema %q", g.Schema)
@@ -38,14 +41,14 @@ func (g Grant) String() string {
 }
 
 // inSchema reports whether the objects are found by their schema rather than by their own names.
-func (g Grant) inSchema() bool { return g.Type.InSchema() && g.Type != OnSchema }
+func (g Grant) inSchema() bool { return g.Type.InSchema() && g.Type != acl.OnSchema }
 
 // names lists the objects, or nothing for all in a schema.
 func (g Grant) names() []string {
-	switch g.Type { //nolint:exhaustive // The other types list their objects.
-	case OnDatabase:
+	switch g.Type {
+	case acl.OnDatabase:
 		return []string{g.Database}
-	case OnSchema:
+	case acl.OnSchema:
 		return []string{g.Schema}
 	}
 	return g.Objects
@@ -56,7 +59,7 @@ func (g Grant) bareNames() []string {
 	names := slices.Clone(g.names())
 	if g.Type.IsRoutine() {
 		for _, object := range g.Objects {
-			name, _, _ := SplitSignature(object)
+			name, _, _ := sqltext.SplitSignature(object)
 			names = append(names, name)
 		}
 	}
@@ -64,39 +67,44 @@ func (g Grant) bareNames() []string {
 }
 
 // goal is what the grant asks for on each of its objects. A column takes one grant per privilege, so none is exclusive.
-func (g Grant) goal(major int) goal {
-	want := Access{g.Type.Expand(g.Access.Held, major), g.Type.Expand(g.Access.Grantable, major)}
+func (g Grant) goal(major int) acl.Goal {
+	want := acl.Access{Held: g.Type.Expand(g.Access.Held, major), Grantable: g.Type.Expand(g.Access.Grantable, major)}
 	switch {
-	case g.Type == OnColumn && g.Exclusive:
-		return goal{want: want, scope: want.Held}
+	case g.Type == acl.OnColumn && g.Exclusive:
+		return acl.Goal{Want: want, Scope: want.Held}
 	case g.Exclusive:
-		return goal{want: want, scope: ^All}
+		return acl.Goal{Want: want, Scope: ^acl.All}
 	}
-	return goal{want: want}
+	return acl.Goal{Want: want}
 }
 
 // goalOn is goal for one kind of object. A grant on tables may name a sequence, as GRANT may: it then adds those of its
 // privileges that a sequence has, and leaves the rest to grants on sequences.
-func (g Grant) goalOn(kind ObjectType, major int) goal {
-	if g.Type == OnTable && kind == OnSequence {
-		g.Type, g.Exclusive, g.Access = kind, false, g.Access.within(kind.Privileges(major)|All)
+func (g Grant) goalOn(kind acl.ObjectType, major int) acl.Goal {
+	if g.Type == acl.OnTable && kind == acl.OnSequence {
+		g.Type, g.Exclusive, g.Access = kind, false, g.Access.Within(kind.Privileges(major)|acl.All)
 	}
 	return g.goal(major)
 }
 
-// normalized has the names as the server stores them.
-func (g Grant) normalized() Grant {
-	g.Role, g.Database, g.Schema, g.Creator = Truncate(g.Role), Truncate(g.Database), Truncate(g.Schema), Truncate(g.Creator)
-	if !g.Type.InSchema() {
-		g.Schema = ""
-	}
-	return g
-}
-
 // home is the database whose connections serve the grant. Privileges on a database can be changed while it is closed.
-func (c *Client) home(g Grant) string {
-	if g.Type == OnDatabase {
-		return c.options.Database
+func (g Grant) home(providerDatabase string) string {
+	if g.Type == acl.OnDatabase {
+		return providerDatabase
 	}
 	return g.Database
+}
+
+// lockName is the same for all grants that can change the same catalog row.
+func (g Grant) lockName() string {
+	if g.Type == acl.OnDatabase {
+		return databaseLock(g.Database)
+	}
+	if g.Creator != "" {
+		return "default privileges " + g.Creator + " " + g.Schema
+	}
+	if g.Type == acl.OnColumn {
+		g.Type = acl.OnTable
+	}
+	return string(g.Type.Family()) + " " + g.Schema
 }

@@ -1,76 +1,150 @@
 package postgres
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// work is the objects that need one step.
-type work struct {
-	step    step
+// grantChange takes one role from what one grant gave it to what another grant gives. Either grant may be absent. If both
+// are there, they have the same role, type and container.
+type grantChange struct {
+	Grant    // whichever is there, for what the two share
+	from, to *selection
+	// others are the other grants of the configuration. What they give is never revoked.
+	others []*selection
+}
+
+// grantTargets is what the server has of a grant's objects.
+type grantTargets struct {
+	objects []securables
+	// columns are the tables' columns that have privileges of their own.
+	columns     []securables
+	schemaOwner string
+}
+
+// grantBatch is the objects that need the same GRANT or REVOKE.
+type grantBatch struct {
+	acl.Change
 	objects []securable
 	// everything says that the objects are all of their type in the schema.
 	everything bool
 	owners     []string
 }
 
+// spare keeps the change from revoking what other grants give. A signature in another grant cannot be resolved inside the
+// transaction, so it matches only the signatures that the change itself lists.
+func (change *grantChange) spare(others []Grant) {
+	for _, g := range others {
+		other := newSelection(g, nil)
+		if change.from != nil && other.listed != nil && g.Type.IsRoutine() {
+			for name, spelling := range change.from.listed {
+				if name.detail != "" && slices.ContainsFunc(g.Objects, func(o string) bool { return sameRoutine(o, spelling) }) {
+					other.listed[name] = spelling
+				}
+			}
+		}
+		change.others = append(change.others, other)
+	}
+}
+
+// listedNames returns the names that both grants list, or nil if either grant is on all objects.
+func (change grantChange) listedNames() []string {
+	var names []string
+	for _, s := range []*selection{change.from, change.to} {
+		if s != nil && s.listed == nil {
+			return nil
+		} else if s != nil {
+			names = append(names, s.bareNames()...)
+		}
+	}
+	return names
+}
+
 // goalFor says what the role should hold on an object once the change is made.
-func (change grantChange) goalFor(object securable, owner string, major int) goal {
-	var g goal
+func (change grantChange) goalFor(object securable, owner string, major int) acl.Goal {
+	var goal acl.Goal
 	kept := change.to != nil && change.to.includes(object)
 	if kept {
-		g = change.to.goalOn(object.kind, major)
+		goal = change.to.goalOn(object.kind, major)
 	}
 	// An owner's privileges are its own: letting go of a grant does not take them. A schema's default privileges only
-	// add to those, so there they go.
-	natural := owner == change.Role && change.Type != OnColumn && (change.Creator == "" || change.Schema == "")
-	if change.from != nil && change.from.includes(object) && !natural {
+	// add to an owner's, so there they go.
+	ownersOwn := owner == change.Role && change.Type != acl.OnColumn && (change.Creator == "" || change.Schema == "")
+	if change.from != nil && change.from.includes(object) && !ownersOwn {
 		released := change.from.goalOn(object.kind, major)
-		g.scope |= released.want.Held
+		goal.Scope |= released.Want.Held
 		if !kept {
-			g.scope |= released.scope
+			goal.Scope |= released.Scope
 		}
 	}
 	for _, other := range change.others {
-		if g.scope != 0 && other.includes(object) {
-			g.spare = g.spare.With(other.goalOn(object.kind, major).want)
+		if goal.Scope != 0 && other.includes(object) {
+			goal.Spare = goal.Spare.With(other.goalOn(object.kind, major).Want)
 		}
 	}
-	return g
+	return goal
 }
 
-// plan returns the steps that are needed, grants before revokes.
-func (change grantChange) plan(groups []securables, major int) []work {
-	byStep := map[step]*work{}
-	total := 0
-	everything := &selection{Grant: change.Grant}
+// batches returns the changes that are needed, grants before revokes.
+func (change grantChange) batches(groups []securables, major int) []grantBatch {
+	byChange := map[acl.Change]*grantBatch{}
+	total, everything := 0, &selection{Grant: change.Grant}
 	for _, group := range groups {
-		stepsFor := map[goal][]step{}
+		changesFor := map[acl.Goal][]acl.Change{}
 		for i := range group.Names {
 			object := group.at(i)
 			if everything.includes(object) {
 				total++
 			}
-			g := change.goalFor(object, group.Owner, major)
-			if _, ok := stepsFor[g]; !ok {
-				stepsFor[g] = group.ACL.steps(change.Role, group.Owner, g)
+			goal := change.goalFor(object, group.Owner, major)
+			if _, ok := changesFor[goal]; !ok {
+				changesFor[goal] = group.ACL.Changes(change.Role, group.Owner, goal)
 			}
-			for _, s := range stepsFor[g] {
-				if byStep[s] == nil {
-					byStep[s] = &work{step: s}
+			for _, c := range changesFor[goal] {
+				if byChange[c] == nil {
+					byChange[c] = &grantBatch{Change: c}
 				}
-				w := byStep[s]
-				w.objects = append(w.objects, object)
-				if !slices.Contains(w.owners, group.Owner) {
-					w.owners = append(w.owners, group.Owner)
+				batch := byChange[c]
+				batch.objects = append(batch.objects, object)
+				if !slices.Contains(batch.owners, group.Owner) {
+					batch.owners = append(batch.owners, group.Owner)
 				}
 			}
 		}
 	}
-	var todo []work
-	for _, s := range slices.SortedFunc(maps.Keys(byStep), step.compare) {
-		byStep[s].everything = change.inSchema() && change.listedNames() == nil && len(byStep[s].objects) == total
-		todo = append(todo, *byStep[s])
+	var batches []grantBatch
+	for _, c := range slices.SortedFunc(maps.Keys(byChange), acl.Change.Compare) {
+		batch := *byChange[c]
+		batch.everything = change.inSchema() && change.listedNames() == nil && len(batch.objects) == total
+		slices.SortFunc(batch.objects, securable.compare)
+		batches = append(batches, batch)
 	}
-	return todo
+	return batches
+}
+
+// mayOnlyWarn reports whether the server could answer one of the statements with a mere warning that it did nothing.
+func mayOnlyWarn(batches []grantBatch, server statement.Server) bool {
+	return slices.ContainsFunc(batches, func(batch grantBatch) bool { return !server.Superuser || batch.Grantor != "" })
+}
+
+// checkApplied takes the batches that were sent and those that are still needed afterwards.
+func checkApplied(sent, left []grantBatch) error {
+	if len(left) == 0 {
+		return nil
+	}
+	batch, verb := left[0], "granted"
+	if !slices.ContainsFunc(sent, func(s grantBatch) bool { return slices.Contains(s.objects, batch.objects[0]) }) {
+		return fmt.Errorf("%w: %s is new", pgerror.ErrRaced, batch.objects[0])
+	}
+	if batch.Revoke {
+		verb = "revoked"
+	}
+	return fmt.Errorf("no privileges were %s: the admin may not change %s on %s; make it a member of the owner, %s",
+		verb, batch.Privileges, batch.objects[0], sqltext.Identifiers(batch.owners))
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 )
 
@@ -15,10 +17,10 @@ type probe struct {
 	listed, on, ask string
 }
 
-func probes() map[ObjectType][]probe {
+func probes() map[acl.ObjectType][]probe {
 	table := func(name string) probe {
-		quoted := identifier("barn east", name)
-		return probe{name, "TABLE " + quoted, "has_table_privilege('picker', " + literal(quoted) + ", %s)"}
+		quoted := sqltext.Identifier("barn east", name)
+		return probe{name, "TABLE " + quoted, "has_table_privilege('picker', " + sqltext.Literal(quoted) + ", %s)"}
 	}
 	routine := func(listed, signature string) probe {
 		return probe{listed, `ROUTINE "barn east".` + signature, `has_function_privilege('picker', '"barn east".` + signature + `', %s)`}
@@ -28,15 +30,15 @@ func probes() map[ObjectType][]probe {
 	}
 	functions := []probe{routine("weigh(int)", "weigh(int)"), routine("weigh(n VARCHAR(5), numeric(8,2))", "weigh(varchar, numeric)"), routine("count", "count()")}
 	procedures := []probe{routine("prune", "prune(text)")}
-	return map[ObjectType][]probe{
-		OnTable:     {table("apples"), table(`Pe"ars.x`), table("ripe"), table("totals"), table("crates"), table("guarded")},
-		OnColumn:    {column("id"), column("Kind")},
-		OnSequence:  {{"seq", `SEQUENCE "barn east".seq`, `has_sequence_privilege('picker', '"barn east".seq', %s)`}},
-		OnFunction:  functions,
-		OnProcedure: procedures,
-		OnRoutine:   slices.Concat(functions, procedures),
-		OnSchema:    {{"", `SCHEMA "barn east"`, `has_schema_privilege('picker', 'barn east', %s)`}},
-		OnDatabase:  {{"", "DATABASE orchard", `has_database_privilege('picker', 'orchard', %s)`}},
+	return map[acl.ObjectType][]probe{
+		acl.OnTable:     {table("apples"), table(`Pe"ars.x`), table("ripe"), table("totals"), table("crates"), table("guarded")},
+		acl.OnColumn:    {column("id"), column("Kind")},
+		acl.OnSequence:  {{"seq", `SEQUENCE "barn east".seq`, `has_sequence_privilege('picker', '"barn east".seq', %s)`}},
+		acl.OnFunction:  functions,
+		acl.OnProcedure: procedures,
+		acl.OnRoutine:   slices.Concat(functions, procedures),
+		acl.OnSchema:    {{"", `SCHEMA "barn east"`, `has_schema_privilege('picker', 'barn east', %s)`}},
+		acl.OnDatabase:  {{"", "DATABASE orchard", `has_database_privilege('picker', 'orchard', %s)`}},
 	}
 }
 
@@ -64,7 +66,7 @@ func TestRandomGrantsAgreeWithTheServer(t *testing.T) {
 	eachAdmin(t, func(t *testing.T, s *testServer, admin string) {
 		c, ctx := s.client(admin, 0), t.Context()
 		createRoles(t, c, "picker", "keeper", "grower", "foreman")
-		must(t, c.CreateDatabase(ctx, newDatabase("orchard", "keeper")))
+		must(t, c.apply(ctx, CreateDatabase(newDatabase("orchard", "keeper"))))
 		s.sql("orchard", fmt.Sprintf(probedObjects, admin))
 		judge, err := s.login(ctx, "postgres", pgserver.Password, "orchard")
 		must(t, err)
@@ -75,28 +77,28 @@ func TestRandomGrantsAgreeWithTheServer(t *testing.T) {
 			return results[0].Rows
 		}
 		random := rand.New(rand.NewPCG(7, 11))
-		for _, kind := range []ObjectType{OnColumn, OnTable, OnSequence, OnFunction, OnProcedure, OnRoutine, OnSchema, OnDatabase} {
-			all, objects := kind.Privileges(c.KnownMajor()), probes()[kind]
-			observe := func(p probe) (held Access) {
+		for _, kind := range []acl.ObjectType{acl.OnColumn, acl.OnTable, acl.OnSequence, acl.OnFunction, acl.OnProcedure, acl.OnRoutine, acl.OnSchema, acl.OnDatabase} {
+			all, objects := kind.Privileges(c.KnownServer().Major), probes()[kind]
+			observe := func(p probe) (held acl.Access) {
 				for _, name := range all.Names() {
-					row := run("SELECT " + fmt.Sprintf(p.ask, literal(name)) + ", " + fmt.Sprintf(p.ask, literal(name+" WITH GRANT OPTION")))[0]
+					row := run("SELECT " + fmt.Sprintf(p.ask, sqltext.Literal(name)) + ", " + fmt.Sprintf(p.ask, sqltext.Literal(name+" WITH GRANT OPTION")))[0]
 					if string(row[0]) == "t" {
-						held = held.With(NewAccess(ParsePrivilege(name), string(row[1]) == "t"))
+						held = held.With(acl.NewAccess(acl.ParsePrivilege(name), string(row[1]) == "t"))
 					}
 				}
 				return held
 			}
 			var from *Grant
 			for range 25 {
-				if kind != OnColumn {
+				if kind != acl.OnColumn {
 					run(randomDrift(random, kind, objects, all))
 				}
 				to := randomGrant(random, kind, objects, all)
-				before := map[probe]Access{}
+				before := map[probe]acl.Access{}
 				for _, p := range objects {
 					before[p] = observe(p)
 				}
-				state, err := c.ReadGrant(ctx, *to)
+				state, err := ReadGrant(ctx, c.Reader(), *to)
 				must(t, err)
 				differing := 0
 				for _, p := range objects {
@@ -110,7 +112,7 @@ func TestRandomGrantsAgreeWithTheServer(t *testing.T) {
 				if random.IntN(6) == 0 && from != nil {
 					to = nil
 				}
-				must(t, c.ChangeGrant(ctx, from, to))
+				must(t, c.apply(ctx, ChangeGrant(from, to, noOtherGrants)))
 				for _, p := range objects {
 					if got, want := observe(p), expected(from, to, p, before[p], all); got != want {
 						t.Fatalf("from %+v\nto %+v\n%s had %v, has %v, should have %v", from, to, p.ask, before[p], got, want)
@@ -119,41 +121,44 @@ func TestRandomGrantsAgreeWithTheServer(t *testing.T) {
 				from = to
 			}
 			if from != nil {
-				must(t, c.ChangeGrant(ctx, from, nil))
+				must(t, c.apply(ctx, ChangeGrant(from, nil, noOtherGrants)))
 			}
 		}
 		s.expect("orchard", "SELECT count(*) FROM pg_roles WHERE rolname ~ '^terraform'", "0")
 	})
 }
 
-func randomDrift(random *rand.Rand, kind ObjectType, objects []probe, all Privileges) string {
-	privileges := Privileges(random.Uint32()) & all
+func randomDrift(random *rand.Rand, kind acl.ObjectType, objects []probe, all acl.Privileges) string {
+	privileges := acl.Privileges(random.Uint32()) & all
 	if privileges == 0 {
 		return "SELECT"
 	}
 	on := privileges.String() + " ON " + objects[random.IntN(len(objects))].on
 	drifts := []string{"GRANT " + on + " TO picker", "GRANT " + on + " TO picker WITH GRANT OPTION", "REVOKE " + on + " FROM picker"}
-	if kind == OnTable {
+	if kind == acl.OnTable {
 		drifts = append(drifts, "SET LOCAL ROLE foreman; GRANT "+on+" TO picker")
 	}
 	return drifts[random.IntN(len(drifts))]
 }
 
-func randomGrant(random *rand.Rand, kind ObjectType, objects []probe, all Privileges) *Grant {
-	privileges := Privileges(random.Uint32()) & all
+func randomGrant(random *rand.Rand, kind acl.ObjectType, objects []probe, all acl.Privileges) *Grant {
+	privileges := acl.Privileges(random.Uint32()) & all
 	if random.IntN(5) == 0 {
-		privileges = All
+		privileges = acl.All
 	}
 	g := &Grant{
 		Role: "picker", Database: "orchard", Schema: "barn east", Type: kind,
-		Access: NewAccess(privileges, random.IntN(3) == 0), Exclusive: random.IntN(3) > 0,
+		Access: acl.NewAccess(privileges, random.IntN(3) == 0), Exclusive: random.IntN(3) > 0,
 	}
 	for _, p := range objects {
 		if p.listed != "" && random.IntN(3) == 0 {
 			g.Objects = append(g.Objects, p.listed)
 		}
 	}
-	if kind == OnColumn {
+	if !kind.InSchema() {
+		g.Schema = ""
+	}
+	if kind == acl.OnColumn {
 		g.Objects, g.Columns = []string{"guarded"}, slices.Concat(g.Objects, []string{"id"})
 	}
 	return g
@@ -164,15 +169,15 @@ func covered(g *Grant, p probe) bool {
 }
 
 // expected is the documented meaning of a change, written without the engine.
-func expected(from, to *Grant, p probe, held Access, all Privileges) Access {
-	listed := func(g *Grant) Privileges {
-		if g.Access.Held == All {
+func expected(from, to *Grant, p probe, held acl.Access, all acl.Privileges) acl.Access {
+	listed := func(g *Grant) acl.Privileges {
+		if g.Access.Held == acl.All {
 			return all
 		}
 		return g.Access.Held
 	}
-	owns := func(g *Grant) bool { return g.Exclusive && g.Type != OnColumn }
-	var cleared Privileges
+	owns := func(g *Grant) bool { return g.Exclusive && g.Type != acl.OnColumn }
+	var cleared acl.Privileges
 	if covered(from, p) {
 		cleared = listed(from)
 		if owns(from) && !covered(to, p) {
@@ -180,20 +185,20 @@ func expected(from, to *Grant, p probe, held Access, all Privileges) Access {
 		}
 	}
 	if !covered(to, p) {
-		return held.within(^cleared)
+		return held.Within(^cleared)
 	}
 	if owns(to) {
 		cleared = all
 	} else if to.Exclusive {
 		cleared |= listed(to)
 	}
-	return held.within(^cleared).With(NewAccess(listed(to), to.Access.Grantable != 0))
+	return held.Within(^cleared).With(acl.NewAccess(listed(to), to.Access.Grantable != 0))
 }
 
 func TestRevokingFromATableKeepsItsColumnGrants(t *testing.T) {
 	s := startServer(t, nil)
 	s.sql("postgres", "CREATE ROLE picker; CREATE TABLE apples (id int, kind text); GRANT SELECT, SELECT (id), UPDATE (kind) ON apples TO picker")
-	must(t, s.client("postgres", 0).ChangeGrant(t.Context(), nil, &Grant{Role: "picker", Database: "postgres", Schema: "public", Type: OnTable, Exclusive: true}))
+	must(t, s.client("postgres", 0).apply(t.Context(), ChangeGrant(nil, &Grant{Role: "picker", Database: "postgres", Schema: "public", Type: acl.OnTable, Exclusive: true}, noOtherGrants)))
 	s.expect("postgres", `SELECT has_table_privilege('picker', 'apples', 'SELECT'), has_column_privilege('picker', 'apples', 'id', 'SELECT'),
 		has_column_privilege('picker', 'apples', 'kind', 'UPDATE')`, "f|t|t")
 }
@@ -202,7 +207,7 @@ func TestAGrantThatTheServerOnlyWarnsAboutIsAnError(t *testing.T) {
 	s := startServer(t, nil)
 	c := s.client(s.managedAdmin(), 0)
 	s.sql("postgres", "CREATE ROLE picker; CREATE TABLE apples (); GRANT SELECT ON apples TO boss")
-	err := c.ChangeGrant(t.Context(), nil, &Grant{Role: "picker", Database: "postgres", Schema: "public", Type: OnTable, Access: Access{Held: Select}})
+	err := c.apply(t.Context(), ChangeGrant(nil, &Grant{Role: "picker", Database: "postgres", Schema: "public", Type: acl.OnTable, Access: acl.Access{Held: acl.Select}}, noOtherGrants))
 	if err == nil || !strings.Contains(err.Error(), `no privileges were granted`) || !strings.Contains(err.Error(), `table "apples"`) {
 		t.Fatalf("got %v", err)
 	}

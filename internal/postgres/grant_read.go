@@ -1,6 +1,15 @@
 package postgres
 
-import "context"
+import (
+	"context"
+	"slices"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
 
 // GrantState compares a grant with the server.
 type GrantState struct {
@@ -8,47 +17,48 @@ type GrantState struct {
 	Missing []string
 	// Differing counts the objects on which the role holds something else than the grant says.
 	Differing int
-	// Example describes the first of them by name, and Held is what the role holds there, as far as the grant cares.
+	// Example describes the first of those objects by name, and Held is what the role holds there, as far as the grant cares.
 	Example string
-	Held    Access
+	Held    acl.Access
 	// Uniform says that the role holds exactly that on every object of the grant.
 	Uniform bool
 }
 
-type named struct{}
-
-func roleNames() catalog[named] {
-	return catalog[named]{wholeAfter: 4, sql: `SELECT rolname AS key FROM pg_roles UNION ALL SELECT 'public'`}
-}
-
-// ReadGrant returns ErrNotFound if the grant's role, database or schema is gone.
-func (c *Client) ReadGrant(ctx context.Context, g Grant) (GrantState, error) {
-	g = g.normalized()
-	awaitContainers, awaitObjects := c.startContainers(ctx, g), c.startObjects(ctx, g)
-	if err := awaitContainers(); err != nil {
-		return GrantState{}, err
+// ReadGrant returns [pgerror.ErrNotFound] if the grant's role, database or schema is gone.
+func ReadGrant(ctx context.Context, r *executor.Reader, g Grant) (GrantState, error) {
+	var names []string
+	if !g.inSchema() || g.Type == acl.OnColumn { // The rest is read for the whole schema, which other grants share.
+		names = g.names()
 	}
-	groups, err := awaitObjects()
+	awaitTargets := startGrantTargets(ctx, r, g, names)
+	if g.Type == acl.OnDatabase {
+		if database, err := ReadDatabase(ctx, r, g.Database); err != nil {
+			return GrantState{}, err
+		} else if database.Invalid() {
+			return GrantState{}, pgerror.InvalidDatabase(g.Database)
+		}
+	}
+	targets, err := awaitTargets()
 	if err != nil {
 		return GrantState{}, err
 	}
-	selected, err := c.selectObjects(ctx, g)
+	selected, err := selectObjects(ctx, r, g)
 	if err != nil {
 		return GrantState{}, err
 	}
-	return selected.compare(groups, c.KnownMajor()), nil
+	return selected.compare(targets.objects, r.KnownServer().Major), nil
 }
 
 func (s *selection) compare(groups []securables, major int) GrantState {
 	var (
-		state   GrantState
+		state   = GrantState{Missing: s.missing(groups)}
 		example securable
-		kinds   = map[Access]bool{}
+		kinds   = map[acl.Access]bool{}
 	)
 	for _, group := range groups {
-		g := s.goalOn(group.Kind, major)
-		held := group.ACL.access(s.Role).within(g.scope | g.want.Held)
-		differs := len(group.ACL.steps(s.Role, group.Owner, g)) > 0
+		goal := s.goalOn(group.Kind, major)
+		held := group.ACL.Access(s.Role).Within(goal.Scope | goal.Want.Held)
+		differs := len(group.ACL.Changes(s.Role, group.Owner, goal)) > 0
 		for i := range group.Names {
 			object := group.at(i)
 			if !s.includes(object) {
@@ -58,74 +68,98 @@ func (s *selection) compare(groups []securables, major int) GrantState {
 			if !differs {
 				continue
 			}
-			if state.Differing++; state.Differing == 1 || object.name+object.detail < example.name+example.detail {
+			if state.Differing++; state.Differing == 1 || object.compare(example) < 0 {
 				example, state.Example, state.Held = object, object.String(), held
 			}
 		}
 	}
-	state.Missing, state.Uniform = s.missing(), len(kinds) == 1
+	state.Uniform = len(kinds) == 1
 	return state
 }
 
-// startContainers checks what a grant cannot outlive.
-func (c *Client) startContainers(ctx context.Context, g Grant) func() error {
-	var checks []func() error
-	for _, role := range []string{g.Role, g.Creator} {
-		if role != "" {
-			checks = append(checks, present(roleNames().start(ctx, c, c.home(g), role), "role", role))
-		}
-	}
-	if g.Schema != "" {
-		checks = append(checks, present(securablesOf(OnSchema, "true").start(ctx, c, g.Database, g.Schema), "schema", g.Schema))
-	}
-	if g.Type == OnDatabase {
-		await := databases().start(ctx, c, c.options.Database, g.Database)
-		checks = append(checks, func() error {
-			found, err := await()
-			database, err := first(found, err, "database", g.Database)
-			if database.Invalid() {
-				return database.invalidError()
-			}
-			return err
-		})
-	}
-	return func() error {
-		for _, check := range checks {
-			if err := check(); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
-func present[T any](await func() ([]T, error), kind, name string) func() error {
-	return func() error {
-		found, err := await()
-		_, err = first(found, err, kind, name)
-		return err
-	}
-}
-
-func (c *Client) startObjects(ctx context.Context, g Grant) func() ([]securables, error) {
-	switch {
-	case g.Creator != "":
-		await := defaultACLs().start(ctx, c, g.Database, g.Creator)
-		return func() ([]securables, error) {
-			found, err := await()
-			return futureObjects(g, found, c.KnownMajor()), err
-		}
-	case g.Type == OnColumn:
-		request := c.enqueue(ctx, g.Database, securablesNamed(OnColumn, g.Schema, g.Objects))
-		return func() ([]securables, error) {
-			result, err := request.wait(ctx)
+// selectObjects resolves signatures, so it runs before any transaction: a type that does not parse would abort that.
+func selectObjects(ctx context.Context, r *executor.Reader, g Grant) (*selection, error) {
+	signatures := map[string]string{}
+	for _, object := range g.Objects {
+		if _, arguments, ok := sqltext.SplitSignature(object); ok && g.Type.IsRoutine() {
+			types, err := readSignature(ctx, r, g.Database, arguments)
 			if err != nil {
 				return nil, err
 			}
-			return decode[securables](result)
+			signatures[object] = types.names
+		}
+	}
+	return newSelection(g, signatures), nil
+}
+
+// startGrantTargets begins to read the objects of a grant's type that have one of the names, or with nil all in the
+// schema. The error is [pgerror.ErrNotFound] if something that the grant cannot outlive is gone.
+func startGrantTargets(ctx context.Context, r *executor.Reader, g Grant, names []string) func() (grantTargets, error) {
+	var (
+		home        = g.home(r.Database())
+		awaitRoles  []func() (roleName, error)
+		awaitSchema = func() (securables, error) { return securables{}, nil }
+	)
+	for _, role := range []string{g.Role, g.Creator} {
+		if role != "" {
+			awaitRoles = append(awaitRoles, roleNames().require(ctx, r, home, roleObject(role)))
+		}
+	}
+	if g.Schema != "" {
+		awaitSchema = namedSecurables(acl.OnSchema).require(ctx, r, home, schemaObject(g.Database, g.Schema))
+	}
+	awaitObjects := startGrantObjects(ctx, r, g, names)
+	return func() (targets grantTargets, err error) {
+		for _, await := range awaitRoles {
+			if _, err := await(); err != nil {
+				return targets, err
+			}
+		}
+		schema, err := awaitSchema()
+		if err != nil {
+			return targets, err
+		}
+		if g.Type == acl.OnSchema && g.Creator == "" {
+			return grantTargets{objects: []securables{schema}}, nil
+		}
+		targets.schemaOwner = schema.Owner
+		targets.objects, err = awaitObjects()
+		return targets, err
+	}
+}
+
+func startGrantObjects(ctx context.Context, r *executor.Reader, g Grant, names []string) func() ([]securables, error) {
+	switch {
+	case g.Creator != "":
+		await := startDefaultACLs(ctx, r, g.Database, g.Creator)
+		return func() ([]securables, error) {
+			entries, err := await()
+			return []securables{futureObjects(g, entries, r.KnownServer().Major)}, err
 		}
 	case g.inSchema():
-		return securablesOf(g.Type, "true").start(ctx, c, g.Database, g.Schema)
+		return schemaContents(g.Type, "true", names).start(ctx, r, g.Database, schemaObject(g.Database, g.Schema))
+	case g.Type == acl.OnSchema:
+		return nil // The schema is read as the grant's container.
 	}
-	return securablesOf(g.Type, "true").start(ctx, c, c.home(g), g.names()[0])
+	var awaits []func() ([]securables, error)
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		key := statement.Object{Database: g.Database, Name: sqltext.Truncate(name)}
+		switch g.Type {
+		case acl.OnDatabase:
+			key = databaseObject(name)
+		case acl.OnServer:
+			key.Kind = statement.ForeignServer
+		}
+		awaits = append(awaits, namedSecurables(g.Type).start(ctx, r, g.home(r.Database()), key))
+	}
+	return func() (all []securables, _ error) {
+		for _, await := range awaits {
+			found, err := await()
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, found...)
+		}
+		return all, nil
+	}
 }

@@ -2,8 +2,14 @@ package postgres
 
 import (
 	"context"
-	"slices"
+	"errors"
 	"strings"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 // The states of an index.
@@ -11,9 +17,9 @@ const (
 	IndexValid = "valid"
 	// IndexInvalid is what a failed concurrent build leaves: kept up on every write, and never used.
 	IndexInvalid = "invalid"
-	// IndexBuilding is not valid yet because a session is still building it.
+	// IndexBuilding is not valid yet because a session is still building the index.
 	IndexBuilding = "building"
-	// IndexWaiting is an index of a partitioned table, some of whose partitions do not have it yet.
+	// IndexWaiting is an index of a partitioned table, some of whose partitions do not have the index yet.
 	IndexWaiting = "waiting"
 )
 
@@ -28,6 +34,8 @@ type Index struct {
 
 	Status, Owner string
 	Partitioned   bool
+	// Locked says that Where and the columns' expressions were not read, because that would have waited for the table.
+	Locked bool
 }
 
 // IndexColumn is a key of an index: a column's name or an expression.
@@ -38,59 +46,87 @@ type IndexColumn struct {
 	Descending, NullsFirst      bool
 }
 
-// A build whose details the admin may not see is recognised by its lock on the table.
-func indexes() catalog[Index] {
-	return catalog[Index]{wholeAfter: 50, userPath: true, sql: `
-		SELECT c.relname AS key, pg_catalog.current_database() AS database, n.nspname AS schema, t.relname AS table, c.relname AS name,
-			m.amname AS method, pg_catalog.pg_get_expr(i.indpred, i.indrelid, true) AS where, i.indisunique AS unique,
-			c.reloptions AS parameters, pg_catalog.pg_get_userbyid(c.relowner) AS owner, c.relkind = 'I' AS partitioned,
-			CASE WHEN i.indisvalid THEN 'valid' WHEN c.relkind = 'I' THEN 'waiting'
-				WHEN EXISTS (SELECT FROM pg_catalog.pg_stat_progress_create_index b WHERE b.datname = pg_catalog.current_database()
-					AND (b.index_relid = c.oid OR b.index_relid IS NULL AND EXISTS (SELECT FROM pg_catalog.pg_locks l
-						WHERE l.pid = b.pid AND l.relation = t.oid AND l.granted))) THEN 'building'
-				ELSE 'invalid' END AS status,
-			(SELECT pg_catalog.json_agg(pg_catalog.json_build_object('name', a.attname,
-					'expression', CASE WHEN a.attname IS NULL THEN pg_catalog.pg_get_indexdef(c.oid, k + 1, true) END,
-					CASE WHEN o.opcdefault THEN 'defaultclass' ELSE 'operatorclass' END, CASE WHEN pg_catalog.pg_opclass_is_visible(o.oid)
-						THEN o.opcname::text ELSE pg_catalog.concat(o.opcnamespace::regnamespace, '.', o.opcname) END,
-					'descending', i.indoption[k] & 1 > 0, 'nullsfirst', i.indoption[k] & 2 > 0) ORDER BY k)
-				FROM pg_catalog.generate_series(0, i.indnkeyatts - 1) k
-				JOIN pg_catalog.pg_opclass o ON o.oid = i.indclass[k]
-				LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = t.oid AND a.attnum = i.indkey[k]) AS columns,
-			ARRAY(SELECT a.attname FROM pg_catalog.generate_series(i.indnkeyatts, i.indnatts - 1) k
-				JOIN pg_catalog.pg_attribute a ON a.attrelid = t.oid AND a.attnum = i.indkey[k] ORDER BY k) AS include
-		FROM pg_catalog.pg_index i
-		JOIN pg_catalog.pg_class c ON c.oid = i.indexrelid
-		JOIN pg_catalog.pg_class t ON t.oid = i.indrelid AND t.relkind <> 't'
-		JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-		JOIN pg_catalog.pg_am m ON m.oid = c.relam`}
-}
-
-// ReadIndex returns an index, or ErrNotFound.
-func (c *Client) ReadIndex(ctx context.Context, database, schema, name string) (Index, error) {
-	found, err := indexes().start(ctx, c, database, name)()
-	found = slices.DeleteFunc(slices.Clone(found), func(x Index) bool { return x.Schema != Truncate(schema) })
-	return first(found, err, "index", name)
-}
-
 // On is the indexed table.
 func (x Index) On() Table { return Table{Schema: x.Schema, Name: x.Table} }
 
+func (x Index) object() statement.Object {
+	return statement.Object{Kind: statement.Index, Database: x.Database, Schema: x.Schema, Name: x.Name}
+}
+
+// A build whose details the admin may not see is recognised by its lock on the table. The server locks a table to print
+// an expression over it, so a write, which needs no expressions, leaves them out.
+func indexes(withExpressions bool) catalog[Index] {
+	locked := "true"
+	if withExpressions {
+		locked = `(i.indpred IS NOT NULL OR i.indexprs IS NOT NULL) AND t.oid IN (` + lockedTables + `)`
+	}
+	return catalog[Index]{
+		Catalog: executor.Catalog[Index]{WholeAfter: 50, Path: statement.AdminPathForValues, OpensTables: withExpressions, SQL: `
+			SELECT c.relname AS key, current_database() AS database, n.nspname AS schema, t.relname AS table, c.relname AS name, l.locked,
+				m.amname AS method, CASE WHEN NOT l.locked THEN pg_get_expr(i.indpred, i.indrelid, true) END AS where, i.indisunique AS unique,
+				c.reloptions AS parameters, pg_get_userbyid(c.relowner) AS owner, c.relkind = 'I' AS partitioned,
+				CASE WHEN i.indisvalid THEN 'valid' WHEN c.relkind = 'I' THEN 'waiting'
+					WHEN EXISTS (SELECT FROM pg_stat_progress_create_index b WHERE b.datname = current_database()
+						AND (b.index_relid = c.oid OR b.index_relid IS NULL AND EXISTS (SELECT FROM pg_locks held
+							WHERE held.pid = b.pid AND held.relation = t.oid AND held.granted))) THEN 'building'
+					ELSE 'invalid' END AS status,
+				(SELECT json_agg(json_build_object('name', a.attname,
+						'expression', CASE WHEN a.attname IS NULL AND NOT l.locked THEN pg_get_indexdef(c.oid, k + 1, true) END,
+						CASE WHEN o.opcdefault THEN 'defaultclass' ELSE 'operatorclass' END, CASE WHEN pg_opclass_is_visible(o.oid)
+							THEN o.opcname::text ELSE concat(o.opcnamespace::regnamespace, '.', o.opcname) END,
+						'descending', i.indoption[k] & 1 > 0, 'nullsfirst', i.indoption[k] & 2 > 0) ORDER BY k)
+					FROM generate_series(0, i.indnkeyatts - 1) k
+					JOIN pg_opclass o ON o.oid = i.indclass[k]
+					LEFT JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = i.indkey[k]) AS columns,
+				ARRAY(SELECT a.attname FROM generate_series(i.indnkeyatts, i.indnatts - 1) k
+					JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = i.indkey[k] ORDER BY k) AS include
+			FROM pg_index i
+			JOIN pg_class c ON c.oid = i.indexrelid
+			JOIN pg_class t ON t.oid = i.indrelid AND t.relkind <> 't'
+			JOIN pg_namespace n ON n.oid = c.relnamespace
+			JOIN pg_am m ON m.oid = c.relam,
+			LATERAL (SELECT ` + locked + ` AS locked) l`},
+		foresee: func(f *forecast.Forecast, entry forecast.Entry, x Index) (Index, bool) {
+			x.Database, x.Schema, x.Name, x.Owner = entry.Database, f.SchemaName(entry.Database, x.Schema), entry.Name, f.OwnerName(x.Owner)
+			return x, true
+		},
+	}
+}
+
+func findIndex(ctx context.Context, r *executor.Reader, like Index, withExpressions bool) func() (Index, error) {
+	await := indexes(withExpressions).start(ctx, r, like.Database, like.object())
+	return func() (Index, error) {
+		found, err := await()
+		return first(filter(found, func(x Index) bool { return x.Schema == like.Schema }), err, "index", like.Name)
+	}
+}
+
+// ReadIndex returns the index with the database, schema and name of like, or [pgerror.ErrNotFound].
+func ReadIndex(ctx context.Context, r *executor.Reader, like Index) (Index, error) {
+	found, err := findIndex(ctx, r, like, true)()
+	if errors.Is(err, pgerror.ErrTableLocked) { // A table was locked during the query, and may be another index's.
+		return findIndex(ctx, r, like, true)()
+	}
+	return found, err
+}
+
 // HasColumn reports whether the index's key at a position is want, by meaning.
-func (c *Client) HasColumn(ctx context.Context, x Index, position int, want IndexColumn) (bool, error) {
+func HasColumn(ctx context.Context, r *executor.Reader, x Index, position int, want IndexColumn) (bool, error) {
 	if position >= len(x.Columns) {
 		return false, nil
 	}
 	have := x.Columns[position]
 	sameClass := className(want.OperatorClass) == className(have.OperatorClass) ||
 		have.DefaultClass != "" && className(want.OperatorClass) == className(have.DefaultClass)
-	if !sameClass || have.Descending != want.Descending || have.NullsFirst != want.NullsFirst {
+	switch {
+	case !sameClass || have.Descending != want.Descending || have.NullsFirst != want.NullsFirst:
 		return false, nil
+	case have.Name != "" && want.Name != "":
+		return have.Name == want.Name, nil
+	case x.Locked:
+		return false, pgerror.ErrTableLocked
 	}
-	if have.Name != "" && want.Name != "" {
-		return have.Name == Truncate(want.Name), nil
-	}
-	return c.SameExpression(ctx, x.Database, x.On(), have.key(), want.key())
+	return SameExpression(ctx, r, x.Database, x.On(), have.key(), want.key())
 }
 
 func className(spelling string) string {
@@ -99,7 +135,7 @@ func className(spelling string) string {
 
 func (k IndexColumn) key() string {
 	if k.Name != "" {
-		return identifier(k.Name)
+		return sqltext.Identifier(k.Name)
 	}
 	return k.Expression
 }

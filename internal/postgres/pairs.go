@@ -24,23 +24,12 @@ func (p *Pairs) UnmarshalJSON(data []byte) error {
 
 func (p Pairs) names() []string { return slices.Sorted(maps.Keys(p)) }
 
-// optionsClause is what takes an object's options from have to want, or nothing.
-func optionsClause(have, want Pairs) string {
-	var changes []string
-	for _, name := range have.names() {
-		if _, kept := want[name]; !kept {
-			changes = append(changes, "DROP "+identifier(name))
+// Setting returns a parameter's value, whatever the case of its name.
+func (p Pairs) Setting(name string) (value string, ok bool) {
+	for stored, value := range p {
+		if strings.EqualFold(stored, name) {
+			return value, true
 		}
 	}
-	for _, name := range want.names() {
-		if value, had := have[name]; !had {
-			changes = append(changes, identifier(name)+" "+literal(want[name]))
-		} else if value != want[name] {
-			changes = append(changes, "SET "+identifier(name)+" "+literal(want[name]))
-		}
-	}
-	if len(changes) == 0 {
-		return ""
-	}
-	return " OPTIONS (" + strings.Join(changes, ", ") + ")"
+	return "", false
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/md5" //nolint:gosec // Only to recognise a hash that the server already holds.
 	"crypto/rand"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -23,18 +24,18 @@ func isVerifier(password string) bool {
 	return scramVerifier.MatchString(password) || md5Verifier.MatchString(password)
 }
 
-// passwordClause never holds a password in clear, which would reach the server's log. Empty means none.
-func passwordClause(password string) (string, error) {
-	if password == "" {
-		return "PASSWORD NULL", nil
-	}
-	if isVerifier(password) {
-		return "PASSWORD " + literal(password), nil
+// verifierOf keeps a password from being sent in clear, where it would reach the server's log. Empty means none.
+func verifierOf(password string) (string, error) {
+	if password == "" || isVerifier(password) {
+		return password, nil
 	}
 	salt := make([]byte, 16)
 	rand.Read(salt)
 	verifier, err := deriveVerifier(password, salt, scramIterations)
-	return "PASSWORD " + literal(verifier), err
+	if err != nil {
+		return "", errors.New("the password could not be hashed") // The library's error may quote the password.
+	}
+	return verifier, nil
 }
 
 func deriveVerifier(password string, salt []byte, iterations int) (string, error) {

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 )
 
 // Every operation that needs a database to itself runs at once, with reads of those databases in between.
@@ -22,13 +24,13 @@ func TestOneConnectionServesEverything(t *testing.T) {
 				copied, renamed := newDatabase(name+"_copy", "keeper"), newDatabase(name+"_renamed", "")
 				copied.Template = name
 				inspect := func(database string) error {
-					_, err := c.ReadSchema(ctx, database, "barn")
+					_, err := ReadSchema(ctx, c.Reader(), database, "barn")
 					return err
 				}
-				err := c.CreateDatabase(ctx, newDatabase(name, "keeper"))
-				_, created := c.CreateSchema(ctx, SchemaChange{Database: name, Name: "barn"}, false)
-				return errors.Join(err, created, c.CreateDatabase(ctx, copied), inspect(copied.Name), inspect(name),
-					c.UpdateDatabase(ctx, name, renamed, ""), inspect(renamed.Name), c.DropDatabase(ctx, renamed.Name))
+				err := c.apply(ctx, CreateDatabase(newDatabase(name, "keeper")))
+				created := c.apply(ctx, CreateSchema(SchemaChange{Database: name, Name: "barn"}, false, noOtherGrants))
+				return errors.Join(err, created, c.apply(ctx, CreateDatabase(copied)), inspect(copied.Name), inspect(name),
+					c.apply(ctx, UpdateDatabase(name, renamed, "")), inspect(renamed.Name), c.apply(ctx, DropDatabase(renamed.Name)))
 			})
 		}
 		must(t, group.Wait())
@@ -43,12 +45,12 @@ func TestMoreDatabasesThanTheServerHasConnections(t *testing.T) {
 	c := s.client("postgres", 0)
 	const count = 12
 	for i := range count {
-		must(t, c.CreateDatabase(t.Context(), newDatabase(strconv.Itoa(i), "")))
+		must(t, c.apply(t.Context(), CreateDatabase(newDatabase(strconv.Itoa(i), ""))))
 	}
 	var group errgroup.Group
 	for i := range 3 * count {
 		group.Go(func() error {
-			_, err := c.CreateSchema(t.Context(), SchemaChange{Database: strconv.Itoa(i % count), Name: fmt.Sprint("s", i)}, false)
+			err := c.apply(t.Context(), CreateSchema(SchemaChange{Database: strconv.Itoa(i % count), Name: fmt.Sprint("s", i)}, false, noOtherGrants))
 			return err
 		})
 	}
@@ -65,8 +67,8 @@ func TestProviderDatabaseAsTemplate(t *testing.T) {
 		group.Go(func() error {
 			d := newDatabase(fmt.Sprint("copy", i), "")
 			d.Template = "postgres"
-			err := c.CreateRole(t.Context(), newRole(d.Name))
-			return errors.Join(err, c.CreateDatabase(t.Context(), d))
+			err := c.apply(t.Context(), CreateRole(plainRole(d.Name)))
+			return errors.Join(err, c.apply(t.Context(), CreateDatabase(d)))
 		})
 	}
 	must(t, group.Wait())
@@ -82,7 +84,7 @@ func TestServerRestartIsRiddenOutAndAnOutageIsNeverGone(t *testing.T) {
 	s.expect("postgres", "SELECT count(*) FROM pg_roles WHERE rolname IN ('before', 'after')", "2")
 
 	s.Stop()
-	if _, err := s.client("postgres", 0).ReadSchema(t.Context(), "elsewhere", "barn"); err == nil || errors.Is(err, ErrNotFound) {
+	if _, err := ReadSchema(t.Context(), s.client("postgres", 0).Reader(), "elsewhere", "barn"); err == nil || errors.Is(err, pgerror.ErrNotFound) {
 		t.Fatalf("a stopped server gave %v", err)
 	}
 }

@@ -2,7 +2,13 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"slices"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 // Publication is a publication as the server has it.
@@ -11,7 +17,7 @@ type Publication struct {
 	AllTables, ViaRoot    bool
 	// Publish lists the operations in the order insert, update, delete, truncate.
 	Publish []string
-	// Members are the tables that were added by name. Everything lists them all, if AllTables is set.
+	// Members are the tables that were added by name. Everything lists all tables, if AllTables is set.
 	Members    []Member
 	Everything []string
 	Schemas    []string
@@ -22,40 +28,76 @@ type Member struct {
 	Table
 	Columns []string
 	Where   string
+	// Locked says that the table has a filter that was not read, because that would have waited for the table.
+	Locked bool
 }
 
-func publications(major int) catalog[Publication] {
+// The server locks a table to print its filter, for which only an apply may wait. Its view pg_publication_tables locks
+// every table, so the list of all tables is worked out here.
+func publications(server statement.Server, mayWait bool) catalog[Publication] {
 	viaRoot, filters, schemas := "false", "", "NULL"
-	if major >= 13 {
+	if server.AtLeast(13) {
 		viaRoot = "p.pubviaroot"
 	}
-	if major >= 15 {
-		filters = `, pg_catalog.pg_get_expr(r.prqual, r.prrelid, true) AS where, ARRAY(SELECT attname FROM pg_catalog.pg_attribute
-			WHERE attrelid = r.prrelid AND attnum = ANY (r.prattrs::int2[]) ORDER BY attnum) AS columns`
-		schemas = `ARRAY(SELECT n.nspname FROM pg_catalog.pg_publication_namespace s
-			JOIN pg_catalog.pg_namespace n ON n.oid = s.pnnspid WHERE s.pnpubid = p.oid)`
+	if server.AtLeast(15) {
+		locked := `r.prqual IS NOT NULL AND r.prrelid IN (` + lockedTables + `)`
+		if mayWait {
+			locked = "false"
+		}
+		filters = `, ` + locked + ` AS locked, CASE WHEN NOT (` + locked + `) THEN pg_get_expr(r.prqual, r.prrelid, true) END AS where,
+			ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = r.prrelid AND attnum = ANY (r.prattrs::int2[]) ORDER BY attnum) AS columns`
+		schemas = `ARRAY(SELECT n.nspname FROM pg_publication_namespace s JOIN pg_namespace n ON n.oid = s.pnnspid WHERE s.pnpubid = p.oid ORDER BY 1)`
 	}
-	return catalog[Publication]{wholeAfter: 4, userPath: true, sql: `
-		SELECT p.pubname AS key, pg_catalog.current_database() AS database, p.pubname AS name, pg_catalog.pg_get_userbyid(p.pubowner) AS owner,
-			p.puballtables AS alltables, ` + viaRoot + ` AS viaroot, ` + schemas + ` AS schemas,
-			pg_catalog.array_remove(ARRAY[CASE WHEN p.pubinsert THEN 'insert' END, CASE WHEN p.pubupdate THEN 'update' END,
-				CASE WHEN p.pubdelete THEN 'delete' END, CASE WHEN p.pubtruncate THEN 'truncate' END], NULL) AS publish,
-			CASE WHEN p.puballtables THEN ARRAY(SELECT pg_catalog.concat(t.schemaname, '.', t.tablename)
-				FROM pg_catalog.pg_publication_tables t WHERE t.pubname = p.pubname) END AS everything,
-			(SELECT pg_catalog.json_agg(m ORDER BY m.schema, m.name) FROM (SELECT ` + tableColumns + filters + `
-				FROM pg_catalog.pg_publication_rel r
-				JOIN pg_catalog.pg_class c ON c.oid = r.prrelid
-				JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE r.prpubid = p.oid) m) AS members
-		FROM pg_catalog.pg_publication p`}
+	return catalog[Publication]{
+		Catalog: executor.Catalog[Publication]{WholeAfter: 4, Path: statement.AdminPathForValues, OpensTables: server.AtLeast(15), SQL: `
+			SELECT p.pubname AS key, current_database() AS database, p.pubname AS name, pg_get_userbyid(p.pubowner) AS owner,
+				p.puballtables AS alltables, ` + viaRoot + ` AS viaroot, ` + schemas + ` AS schemas,
+				array_remove(ARRAY[CASE WHEN p.pubinsert THEN 'insert' END, CASE WHEN p.pubupdate THEN 'update' END,
+					CASE WHEN p.pubdelete THEN 'delete' END, CASE WHEN p.pubtruncate THEN 'truncate' END], NULL) AS publish,
+				CASE WHEN p.puballtables THEN ARRAY(SELECT concat(n.nspname, '.', c.relname)
+					FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid >= 16384 AND c.relpersistence = 'p'
+						AND CASE WHEN ` + viaRoot + ` THEN c.relkind IN ('r', 'p') AND NOT c.relispartition ELSE c.relkind = 'r' END) END AS everything,
+				(SELECT json_agg(m ORDER BY m.schema, m.name) FROM (SELECT ` + tableColumns + filters + `
+					FROM pg_publication_rel r
+					JOIN pg_class c ON c.oid = r.prrelid
+					JOIN pg_namespace n ON n.oid = c.relnamespace WHERE r.prpubid = p.oid) m) AS members
+			FROM pg_publication p`},
+		foresee: foreseenPublication,
+	}
 }
 
-// ReadPublication returns a publication, or ErrNotFound.
-func (c *Client) ReadPublication(ctx context.Context, database, name string) (Publication, error) {
-	server, err := c.server(ctx, database)
+func foreseenPublication(f *forecast.Forecast, entry forecast.Entry, stored Publication) (Publication, bool) {
+	p := stored
+	p.Database, p.Owner, p.Members, p.Schemas = entry.Database, f.OwnerName(p.Owner), nil, nil
+	for _, m := range stored.Members {
+		if m.Table = m.foreseen(f, p.Database); m.Schema != "" {
+			p.Members = append(p.Members, m)
+		}
+	}
+	for _, schema := range stored.Schemas {
+		if schema = f.SchemaName(p.Database, schema); schema != "" {
+			p.Schemas = append(p.Schemas, schema)
+		}
+	}
+	return p, true
+}
+
+func publicationObject(database, name string) statement.Object {
+	return statement.Object{Kind: "publication", Database: database, Name: name}
+}
+
+// ReadPublication returns a publication, or [pgerror.ErrNotFound].
+func ReadPublication(ctx context.Context, r *executor.Reader, database, name string) (Publication, error) {
+	server, err := r.Server(ctx, database)
 	if err != nil {
 		return Publication{}, err
 	}
-	return publications(server.major).one(ctx, c, database, "publication", name)
+	all := publications(server, r.Applying())
+	found, err := all.find(ctx, r, database, publicationObject(database, name))()
+	if errors.Is(err, pgerror.ErrTableLocked) { // A table was locked during the query, and may be another publication's.
+		return all.find(ctx, r, database, publicationObject(database, name))()
+	}
+	return found, err
 }
 
 // Finder returns a function that gives the member which a user's spelling of a table means.
@@ -69,17 +111,7 @@ func (p Publication) Finder() func(spelling string) (Member, bool) {
 	}
 }
 
-// HasColumns reports whether the member's column list is the given one, in any order.
+// HasColumns reports whether the member's column list is the given list, in any order.
 func (m Member) HasColumns(columns []string) bool {
 	return slices.Equal(slices.Sorted(slices.Values(m.Columns)), slices.Sorted(slices.Values(columns)))
-}
-
-// DropPublication removes a publication.
-func (c *Client) DropPublication(ctx context.Context, database, name string, withDependents bool) error {
-	server, err := c.server(ctx, database)
-	if err != nil {
-		return err
-	}
-	return dropOwned(ctx, c, database, publications(server.major), name, func(p Publication) string { return p.Owner },
-		"DROP PUBLICATION "+identifier(name)+cascade(withDependents))
 }

@@ -6,19 +6,24 @@ import (
 	"testing"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 func TestAFailedQueryFailsAlone(t *testing.T) {
 	s := startServer(t, nil)
 	c := s.client("postgres", 0)
-	var batch []*request
+	var batch []func() (executor.Rows, error)
 	for _, sql := range []string{"SELECT 'a'", "SELECT 1/0", "SELECT 'b'", "nonsense", "SELECT 10/(2-i) FROM generate_series(1, 2) i", "SELECT 'c'"} {
-		batch = append(batch, c.enqueue(t.Context(), "postgres", command(sql).onUserPath()))
+		batch = append(batch, c.Reader().Start(t.Context(), "postgres", statement.Select(sql).On(statement.AdminPath)))
 	}
 	for i, want := range []string{"a", "", "b", "", "", "c"} {
-		result, err := batch[i].wait(t.Context())
-		if want == "" && (err == nil || errors.Is(err, ErrNotFound)) || want != "" && (err != nil || string(result[0][0]) != want) {
-			t.Errorf("%s gave %q, %v", batch[i].statement.sql, result, err)
+		result, err := batch[i]()
+		if want == "" && (err == nil || errors.Is(err, pgerror.ErrNotFound)) || want != "" && (err != nil || string(result[0][0]) != want) {
+			t.Errorf("query %d gave %q, %v", i, result, err)
 		}
 	}
 }
@@ -30,7 +35,7 @@ func TestConcurrentReadsShareOneLoginAndSeeLaterWrites(t *testing.T) {
 	var group errgroup.Group
 	for i := range 50 {
 		group.Go(func() error {
-			role, err := c.ReadRole(t.Context(), fmt.Sprint("picker", i))
+			role, err := ReadRole(t.Context(), c.Reader(), fmt.Sprint("picker", i))
 			if err == nil && role.ConnectionLimit != i {
 				return fmt.Errorf("picker%d read as %+v", i, role)
 			}
@@ -41,11 +46,11 @@ func TestConcurrentReadsShareOneLoginAndSeeLaterWrites(t *testing.T) {
 	if got := s.logins.Load(); got != 1 {
 		t.Errorf("50 reads took %d logins", got)
 	}
-	if _, err := c.ReadRole(t.Context(), "late"); !errors.Is(err, ErrNotFound) {
+	if _, err := ReadRole(t.Context(), c.Reader(), "late"); !errors.Is(err, pgerror.ErrNotFound) {
 		t.Fatalf("a missing role gave %v", err)
 	}
 	createRoles(t, c, "late")
-	_, err := c.ReadRole(t.Context(), "late")
+	_, err := ReadRole(t.Context(), c.Reader(), "late")
 	must(t, err)
 }
 
@@ -53,11 +58,11 @@ func TestARefusedCatalogReadIsAnErrorAndIsNotRemembered(t *testing.T) {
 	s := startServer(t, nil)
 	c := s.client(s.managedAdmin(), 0)
 	s.sql("postgres", "REVOKE SELECT ON pg_tablespace FROM PUBLIC")
-	if _, err := c.ReadDatabase(t.Context(), "postgres"); err == nil || errors.Is(err, ErrNotFound) {
+	if _, err := ReadDatabase(t.Context(), c.Reader(), "postgres"); err == nil || errors.Is(err, pgerror.ErrNotFound) {
 		t.Fatalf("an unreadable catalog gave %v", err)
 	}
 	s.sql("postgres", "GRANT SELECT ON pg_tablespace TO PUBLIC")
-	_, err := c.ReadDatabase(t.Context(), "postgres")
+	_, err := ReadDatabase(t.Context(), c.Reader(), "postgres")
 	must(t, err)
 }
 
@@ -65,6 +70,6 @@ func TestARefusedCatalogReadIsAnErrorAndIsNotRemembered(t *testing.T) {
 func TestUsersFunctionsDoNotStandInForBuiltInOnes(t *testing.T) {
 	s := startServer(t, nil)
 	s.sql("postgres", `CREATE FUNCTION public.json_agg(name) RETURNS json LANGUAGE sql AS 'SELECT (1/0)::text::json'`)
-	_, err := s.client("postgres", 0).ReadGrant(t.Context(), Grant{Role: Public, Database: "postgres", Schema: "public", Type: OnTable})
+	_, err := ReadGrant(t.Context(), s.client("postgres", 0).Reader(), Grant{Role: acl.Public, Database: "postgres", Schema: "public", Type: acl.OnTable})
 	must(t, err)
 }

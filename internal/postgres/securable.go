@@ -1,21 +1,30 @@
 package postgres
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
 
 // securables are objects of one kind with the same owner and the same privileges, as most tables of a schema are.
 type securables struct {
-	Kind  ObjectType
+	Kind  acl.ObjectType
 	Owner string
-	ACL   acl
+	ACL   acl.List
 	Names []string
-	// Details has each routine's arguments, or each column's name. Types has each routine's argument type OIDs.
-	Details, Types []string
+	// Details has each routine's argument types, or each column's name.
+	Details []string
 }
 
-// securable is one of them.
+// securable is one object that takes privileges.
 type securable struct {
-	kind                ObjectType
-	name, detail, types string
+	kind         acl.ObjectType
+	name, detail string
 }
 
 func (s securables) at(i int) securable {
@@ -23,74 +32,117 @@ func (s securables) at(i int) securable {
 	if s.Details != nil {
 		one.detail = s.Details[i]
 	}
-	if s.Types != nil {
-		one.types = s.Types[i]
-	}
 	return one
 }
 
 func (s securable) String() string {
 	switch {
 	case s.kind.IsRoutine():
-		return string(s.kind) + " " + identifier(s.name) + "(" + s.detail + ")"
-	case s.kind == OnColumn:
-		return "column " + identifier(s.name, s.detail)
+		return string(s.kind) + " " + sqltext.Identifier(s.name) + "(" + s.detail + ")"
+	case s.kind == acl.OnColumn:
+		return "column " + sqltext.Identifier(s.name, s.detail)
 	}
-	return string(s.kind) + " " + identifier(s.name)
+	return string(s.kind) + " " + sqltext.Identifier(s.name)
 }
 
-// Each source lists key, kind, name, detail, types, owner and acl. A null ACL stands for the built-in privileges.
+func (s securable) compare(other securable) int {
+	return cmp.Or(cmp.Compare(s.name, other.name), cmp.Compare(s.detail, other.detail))
+}
+
+// newSecurable returns an object as it is when it has just been created, with no default privileges in force.
+func newSecurable(object securable, owner string, major int) securables {
+	return securables{Kind: object.kind, Owner: owner, ACL: acl.Builtin(object.kind, owner, major), Names: []string{object.name}, Details: []string{object.detail}}
+}
+
+// explodeACL is a subquery that turns o.acl into an acl.List.
+const explodeACL = `
+	SELECT json_object_agg(CASE grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(grantee) END, entries)
+	FROM (SELECT grantee, json_agg(json_build_object('by', pg_get_userbyid(grantor), 'p', privilege_type, 'g', is_grantable)) AS entries
+		FROM aclexplode(o.acl) GROUP BY grantee) grantees`
+
+// futureACL returns the privileges that an object will have under its future owner.
+func futureACL(f *forecast.Forecast, stored acl.List, storedOwner, owner string) acl.List {
+	return stored.MapRoles(func(role string) string {
+		if role == storedOwner {
+			return owner
+		}
+		return f.RoleName(role)
+	})
+}
+
+// Each source lists key, kind, name, detail, owner and acl. A null ACL stands for the built-in privileges.
 const (
 	tableKinds      = `('r', 'p', 'v', 'm', 'f')`
-	databaseSource  = `SELECT datname, 'database', datname, NULL, NULL, datdba, coalesce(datacl, acldefault('d', datdba)) FROM pg_database`
-	schemaSource    = `SELECT nspname, 'schema', nspname, NULL, NULL, nspowner, coalesce(nspacl, acldefault('n', nspowner)) FROM pg_namespace`
-	wrapperSource   = `SELECT fdwname, 'foreign_data_wrapper', fdwname, NULL, NULL, fdwowner, coalesce(fdwacl, acldefault('F', fdwowner)) FROM pg_foreign_data_wrapper`
-	serverSource    = `SELECT srvname, 'foreign_server', srvname, NULL, NULL, srvowner, coalesce(srvacl, acldefault('S', srvowner)) FROM pg_foreign_server`
+	databaseSource  = `SELECT datname, 'database', datname, NULL, datdba, coalesce(datacl, acldefault('d', datdba)) FROM pg_database`
+	schemaSource    = `SELECT nspname, 'schema', nspname, NULL, nspowner, coalesce(nspacl, acldefault('n', nspowner)) FROM pg_namespace`
+	wrapperSource   = `SELECT fdwname, 'foreign_data_wrapper', fdwname, NULL, fdwowner, coalesce(fdwacl, acldefault('F', fdwowner)) FROM pg_foreign_data_wrapper`
+	serverSource    = `SELECT srvname, 'foreign_server', srvname, NULL, srvowner, coalesce(srvacl, acldefault('S', srvowner)) FROM pg_foreign_server`
 	relationsSource = `
-		SELECT n.nspname, CASE c.relkind WHEN 'S' THEN 'sequence' ELSE 'table' END, c.relname, NULL, NULL, c.relowner,
+		SELECT n.nspname, CASE c.relkind WHEN 'S' THEN 'sequence' ELSE 'table' END, c.relname, NULL, c.relowner,
 			coalesce(c.relacl, acldefault(CASE c.relkind WHEN 'S' THEN 's' ELSE 'r' END::"char", c.relowner))
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.relkind = 'S' OR c.relkind IN ` + tableKinds
 	routinesSource = `
 		SELECT n.nspname, CASE p.prokind WHEN 'p' THEN 'procedure' ELSE 'function' END, p.proname,
-			oidvectortypes(p.proargtypes), p.proargtypes::text, p.proowner, coalesce(p.proacl, acldefault('f', p.proowner))
+			oidvectortypes(p.proargtypes), p.proowner, coalesce(p.proacl, acldefault('f', p.proowner))
 		FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace`
 	columnsSource = `
-		SELECT n.nspname, 'column', c.relname, a.attname, NULL, c.relowner, a.attacl
+		SELECT n.nspname, 'column', c.relname, a.attname, c.relowner, a.attacl
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 		JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped WHERE c.relkind IN ` + tableKinds
 )
 
-// securablesOf is the catalog of a type's objects that pass filter. Its key is the schema for what lives in one, and
-// otherwise the object's name.
-func securablesOf(t ObjectType, filter string) catalog[securables] {
-	source, wholeAfter := relationsSource, 12
-	switch t.family() { //nolint:exhaustive // The rest are relations.
-	case OnDatabase:
-		source, wholeAfter = databaseSource, 0
-	case OnSchema:
-		source, wholeAfter = schemaSource, 4
-	case OnWrapper:
-		source, wholeAfter = wrapperSource, 0
-	case OnServer:
-		source, wholeAfter = serverSource, 0
-	case OnRoutine:
-		source = routinesSource
-	case OnColumn:
-		source = columnsSource
-	}
-	return catalog[securables]{wholeAfter: wholeAfter, sql: `
+func securablesSQL(source, condition string) string {
+	return `
 		SELECT o.key, o.kind, pg_get_userbyid(o.owner) AS owner, (` + explodeACL + `) AS acl, json_agg(o.name) AS names,
-			json_agg(o.detail) FILTER (WHERE o.detail IS NOT NULL) AS details, json_agg(o.types) FILTER (WHERE o.types IS NOT NULL) AS types
-		FROM (` + source + `) o (key, kind, name, detail, types, owner, acl)
-		WHERE ` + filter + ` GROUP BY o.key, o.kind, o.owner, o.acl`}
+			json_agg(o.detail) FILTER (WHERE o.detail IS NOT NULL) AS details
+		FROM (` + source + `) o (key, kind, name, detail, owner, acl)
+		WHERE ` + condition + ` GROUP BY o.key, o.kind, o.owner, o.acl`
 }
 
-// securablesNamed is the query for the objects of some names under any key.
-func securablesNamed(t ObjectType, key string, names []string) statement {
-	if key == "" {
-		return query(securablesOf(t, "o.name = ANY ($1::name[])").sql, textArray(names))
+// namedSecurables is the catalog of databases, schemas, wrappers or servers, each under its own name.
+func namedSecurables(t acl.ObjectType) catalog[securables] {
+	source := map[acl.ObjectType]string{acl.OnDatabase: databaseSource, acl.OnSchema: schemaSource, acl.OnWrapper: wrapperSource, acl.OnServer: serverSource}[t]
+	k := catalog[securables]{
+		Catalog: executor.Catalog[securables]{SQL: securablesSQL(source, "true")},
+		foresee: func(f *forecast.Forecast, entry forecast.Entry, s securables) (securables, bool) {
+			owner := futureOwner(f, entry, s.Owner)
+			s.Names, s.Owner, s.ACL = []string{entry.Name}, owner, futureACL(f, s.ACL, s.Owner, owner)
+			return s, true
+		},
+		assume: func(entry forecast.Entry, server statement.Server) securables {
+			if t == acl.OnSchema {
+				return assumedSchema(entry, server).securables()
+			}
+			return newSecurable(securable{kind: t, name: entry.Name}, entry.Owner, server.Major)
+		},
 	}
-	s := securablesOf(t, "o.name = ANY ($2::name[])").where(key)
-	s.args = append(s.args, textArray(slices.Compact(slices.Sorted(slices.Values(names)))))
-	return s
+	if t == acl.OnSchema {
+		k.WholeAfter = 4
+	}
+	return k
+}
+
+// schemaContents is the catalog of the relations, routines or columns that meet a condition, under their schema's name.
+// If names is not nil, it has only the objects of those names.
+func schemaContents(t acl.ObjectType, condition string, names []string) catalog[securables] {
+	source := relationsSource
+	if t.IsRoutine() {
+		source = routinesSource
+	} else if t == acl.OnColumn {
+		source = columnsSource
+	}
+	k := catalog[securables]{
+		Catalog: executor.Catalog[securables]{WholeAfter: 12},
+		foresee: func(f *forecast.Forecast, _ forecast.Entry, s securables) (securables, bool) {
+			owner := f.OwnerName(s.Owner)
+			s.Owner, s.ACL = owner, futureACL(f, s.ACL, s.Owner, owner)
+			return s, true
+		},
+	}
+	if names != nil {
+		condition += " AND o.name = ANY ($1::name[])"
+		k.Args = []string{sqltext.Array(slices.Compact(slices.Sorted(slices.Values(names))))}
+	}
+	k.SQL = securablesSQL(source, condition)
+	return k
 }

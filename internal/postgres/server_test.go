@@ -7,9 +7,11 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 )
 
@@ -35,16 +37,25 @@ func (s *testServer) login(ctx context.Context, user, password, database string)
 	return pgconn.ConnectConfig(ctx, config)
 }
 
-func (s *testServer) client(user string, maxConnections int) *Client {
-	c := New(Options{
-		Database: "postgres", ReadPasswords: true, MaxConnections: maxConnections,
+type testClient struct{ *executor.Executor }
+
+func (c testClient) apply(ctx context.Context, write executor.Write) error {
+	_, err := c.Apply(ctx, write)
+	return err
+}
+
+func noOtherGrants(string) []Grant { return nil }
+
+func (s *testServer) client(user string, maxConnections int) testClient {
+	c := executor.New(executor.Options{
+		Database: "postgres", ReadVerifiers: true, LockTimeout: 500 * time.Millisecond, MaxConnections: maxConnections,
 		Connect: func(ctx context.Context, database string) (*pgconn.PgConn, error) {
 			s.logins.Add(1)
 			return s.login(ctx, user, pgserver.Password, database)
 		},
 	})
 	s.t.Cleanup(c.Close)
-	return c
+	return testClient{c}
 }
 
 // managedAdmin makes the kind of admin that a managed service gives, and returns its name.
@@ -84,14 +95,14 @@ func eachAdmin(t *testing.T, test func(t *testing.T, s *testServer, admin string
 	})
 }
 
-func newRole(name string) RoleChange {
-	return RoleChange{Role: Role{Name: name, Inherit: true, ConnectionLimit: -1, ValidUntil: "infinity"}}
+func plainRole(name string) RoleChange {
+	return RoleChange{Role: newRole(name)}
 }
 
-func createRoles(t *testing.T, c *Client, names ...string) {
+func createRoles(t *testing.T, c testClient, names ...string) {
 	t.Helper()
 	for _, name := range names {
-		err := c.CreateRole(t.Context(), newRole(name))
+		err := c.apply(t.Context(), CreateRole(plainRole(name)))
 		must(t, err)
 	}
 }

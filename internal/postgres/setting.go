@@ -1,72 +1,68 @@
 package postgres
 
-import "context"
+import (
+	"cmp"
+	"context"
 
-// Setting is a parameter's value for the sessions of a role, in a database, or both. The one left empty means any.
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
+
+// Setting is a parameter's value for the sessions of a role, in a database, or both. An empty role or database means any.
 type Setting struct{ Role, Database, Name, Value string }
 
-type storedSettings struct {
-	Database string
-	Values   Pairs
-}
-
-func settings() catalog[storedSettings] {
-	return catalog[storedSettings]{wholeAfter: 4, sql: `
+// ReadSetting returns the stored value, or [pgerror.ErrNotFound].
+func ReadSetting(ctx context.Context, r *executor.Reader, like Setting) (string, error) {
+	type storedSettings struct {
+		Database string
+		Values   Pairs
+	}
+	found, err := executor.Catalog[storedSettings]{WholeAfter: 4, SQL: `
 		SELECT coalesce(r.rolname, '') AS key, d.datname AS database, s.setconfig AS values
-		FROM pg_db_role_setting s LEFT JOIN pg_roles r ON r.oid = s.setrole LEFT JOIN pg_database d ON d.oid = s.setdatabase`}
-}
-
-// ReadSetting returns the stored value, or ErrNotFound.
-func (c *Client) ReadSetting(ctx context.Context, s Setting) (string, error) {
-	found, err := settings().start(ctx, c, c.options.Database, s.Role)()
+		FROM pg_db_role_setting s LEFT JOIN pg_roles r ON r.oid = s.setrole LEFT JOIN pg_database d ON d.oid = s.setdatabase`,
+	}.Start(ctx, r, r.Database(), like.Role)()
 	if err != nil {
 		return "", err
 	}
 	for _, stored := range found {
-		if value, ok := stored.Values.Setting(s.Name); ok && stored.Database == Truncate(s.Database) {
+		if value, ok := stored.Values.Setting(like.Name); ok && stored.Database == like.Database {
 			return value, nil
 		}
 	}
-	return "", notFound("setting", s.Name)
+	return "", pgerror.NotFound("setting", like.Name)
 }
 
 // SetSetting stores a value and leaves the other parameters alone.
-func (c *Client) SetSetting(ctx context.Context, s Setting) error {
-	return c.alterSetting(ctx, s, setClause(s.Name, s.Value))
-}
+func SetSetting(s Setting) executor.Write { return changeSetting(s, false) }
 
 // ResetSetting removes a value.
-func (c *Client) ResetSetting(ctx context.Context, s Setting) error {
-	return c.alterSetting(ctx, s, " RESET "+parameterName(s.Name))
-}
+func ResetSetting(s Setting) executor.Write { return changeSetting(s, true) }
 
-func (c *Client) alterSetting(ctx context.Context, s Setting, clause string) error {
-	return c.write(ctx, c.options.Database, func(tx *transaction) error {
-		alter := "ALTER DATABASE "
+func changeSetting(s Setting, reset bool) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		var locks []string
 		if s.Role != "" {
-			tx.lock(roleLock(s.Role))
-			if _, err := fetchOne(ctx, tx, roleNames(), "role", s.Role); err != nil {
-				return err
+			locks = append(locks, roleLock(s.Role))
+		}
+		if s.Database != "" {
+			locks = append(locks, databaseLock(s.Database))
+		}
+		if _, err := r.Begin(ctx, r.Database(), locks...); err != nil {
+			return statement.Plan{}, err
+		}
+		awaitRole := roleNames().require(ctx, r, r.Database(), roleObject(cmp.Or(s.Role, acl.Public)))
+		var (
+			database    Database
+			errDatabase error
+		)
+		if s.Database != "" {
+			if database, errDatabase = databases().require(ctx, r, r.Database(), databaseObject(s.Database))(); database.Invalid() {
+				errDatabase = pgerror.InvalidDatabase(s.Database)
 			}
-			alter = "ALTER ROLE " + identifier(s.Role)
-			if s.Database == "" {
-				tx.exec(alter + clause)
-				return nil
-			}
-			alter += " IN DATABASE "
 		}
-		tx.lock(databaseLock(s.Database))
-		database, err := fetchOne(ctx, tx, databases(), "database", s.Database)
-		if err != nil {
-			return err
-		}
-		if database.Invalid() {
-			return database.invalidError()
-		}
-		if err := tx.join(ctx, database.Owner); err != nil {
-			return err
-		}
-		tx.exec(alter + identifier(s.Database) + clause)
-		return nil
-	})
+		_, errRole := awaitRole()
+		return statement.InTransaction(r.Database(), planSetting(s, reset, database.Owner)), cmp.Or(errRole, errDatabase)
+	}
 }

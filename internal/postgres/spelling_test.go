@@ -7,6 +7,9 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 func TestAnyTextStaysText(t *testing.T) {
@@ -14,12 +17,12 @@ func TestAnyTextStaysText(t *testing.T) {
 	c := s.client("postgres", 0)
 	rapid.Check(t, func(r *rapid.T) {
 		text := rapid.StringOfN(rapid.RuneFrom([]rune(`'"\{},; $=.aÉ苹🍎`+"\n")), 1, 40, -1).Draw(r, "text")
-		result, err := c.enqueue(t.Context(), "postgres", command(
-			"SELECT "+literal(text)+", ($1::text[])[2], (parse_ident($2))[1], $3::name", textArray([]string{"x", text}), identifier(text), text)).wait(t.Context())
+		result, err := c.Reader().Start(t.Context(), "postgres", statement.Select(
+			"SELECT "+sqltext.Literal(text)+", ($1::text[])[2], (parse_ident($2))[1], $3::name", sqltext.Array([]string{"x", text}), sqltext.Identifier(text), text))()
 		if err != nil {
 			r.Fatal(err)
 		}
-		for i, want := range []string{text, text, text, Truncate(text)} {
+		for i, want := range []string{text, text, text, sqltext.Truncate(text)} {
 			if got := string(result[0][i]); got != want {
 				r.Fatalf("column %d is %q", i, got)
 			}
@@ -32,7 +35,7 @@ func TestEncodingsAreTheServers(t *testing.T) {
 	for encoding := range strings.SplitSeq(serverEncodings, ",") {
 		aliases := strings.Fields(encoding)
 		s.expect("postgres", fmt.Sprintf("SELECT count(DISTINCT pg_char_to_encoding(a)), min(pg_char_to_encoding(a)) >= 0 FROM unnest(ARRAY[%s]) a",
-			literals(aliases)), "1|t")
+			sqltext.Literals(aliases)), "1|t")
 	}
 	for name := range strings.FieldsSeq(s.sql("postgres", "SELECT pg_encoding_to_char(i) FROM generate_series(0, pg_char_to_encoding('KOI8U')) i")) {
 		if CanonicalEncoding(name) == "" {
@@ -45,15 +48,15 @@ func TestRoleSettingsAreReadAsTheServerMeansThem(t *testing.T) {
 	s := startServer(t, nil)
 	c := s.client("postgres", 0)
 	path := []string{"$user", "Sales", "a, b", `say "hi"`, "x=y", "plain"}
-	want := newRole("picker")
+	want := plainRole("picker")
 	want.Settings.SearchPath = path
-	err := c.CreateRole(t.Context(), want)
+	err := c.apply(t.Context(), CreateRole(want))
 	must(t, err)
 	for _, spelling := range []string{"30000", "30s", "1.5min", " 2 h ", "1d", "250ms", "2500us", "0x10", "1e3", "1.5"} {
 		meant := s.sql("postgres", fmt.Sprintf(`ALTER ROLE picker SET statement_timeout = '%s';
 			BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL lock_timeout = '%[1]s';
 			SELECT setting FROM pg_settings WHERE name = 'lock_timeout'; COMMIT`, spelling))
-		role, err := c.ReadRole(t.Context(), "picker")
+		role, err := ReadRole(t.Context(), c.Reader(), "picker")
 		must(t, err)
 		if fmt.Sprint(role.Settings.StatementTimeout) != meant || !slices.Equal(role.Settings.SearchPath, path) {
 			t.Errorf("%q means %s and reads as %+v", spelling, meant, role.Settings)

@@ -1,13 +1,15 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
-	"maps"
-	"slices"
-	"strings"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// UserMapping is how a role, or Public, signs in to a foreign server.
+// UserMapping is how a role, or every role, signs in to a foreign server.
 type UserMapping struct {
 	User, Server string
 	Options      Pairs
@@ -16,55 +18,60 @@ type UserMapping struct {
 }
 
 // The condition for hidden is the one by which the view withholds umoptions.
-func userMappings() catalog[UserMapping] {
-	return catalog[UserMapping]{sql: `
-		SELECT m.srvname AS key, m.srvname AS server, m.usename AS user, m.umoptions AS options,
-			NOT ((SELECT rolsuper FROM pg_roles WHERE rolname = current_user)
-				OR m.umuser = 0 AND pg_has_role(s.srvowner, 'USAGE')
-				OR m.usename = current_user AND (pg_has_role(s.srvowner, 'USAGE') OR has_server_privilege(s.oid, 'USAGE'))) AS hidden
-		FROM pg_user_mappings m JOIN pg_foreign_server s ON s.oid = m.srvid`}
+func findUserMapping(ctx context.Context, r *executor.Reader, like UserMapping) func() (UserMapping, error) {
+	mappings := catalog[UserMapping]{
+		Catalog: executor.Catalog[UserMapping]{SQL: `
+			SELECT m.srvname AS key, m.srvname AS server, m.usename AS user, m.umoptions AS options,
+				NOT ((SELECT rolsuper FROM pg_roles WHERE rolname = current_user)
+					OR m.umuser = 0 AND pg_has_role(s.srvowner, 'USAGE')
+					OR m.usename = current_user AND (pg_has_role(s.srvowner, 'USAGE') OR has_server_privilege(s.oid, 'USAGE'))) AS hidden
+			FROM pg_user_mappings m JOIN pg_foreign_server s ON s.oid = m.srvid`},
+		foresee: func(f *forecast.Forecast, entry forecast.Entry, m UserMapping) (UserMapping, bool) {
+			m.Server, m.User = entry.Name, f.RoleName(m.User)
+			return m, m.User != ""
+		},
+	}
+	await := mappings.start(ctx, r, r.Database(), foreignServerObject(r.Database(), like.Server))
+	return func() (UserMapping, error) {
+		found, err := await()
+		return first(filter(found, func(m UserMapping) bool { return m.User == like.User }), err, "user mapping for", like.User)
+	}
 }
 
-// ReadUserMapping returns a mapping, or ErrNotFound.
-func (c *Client) ReadUserMapping(ctx context.Context, user, server string) (UserMapping, error) {
-	found, err := userMappings().start(ctx, c, c.options.Database, server)()
-	found = slices.DeleteFunc(slices.Clone(found), func(m UserMapping) bool { return m.User != Truncate(user) })
-	return first(found, err, "user mapping for", user)
+// ReadUserMapping returns the mapping with the user and server of like, or [pgerror.ErrNotFound].
+func ReadUserMapping(ctx context.Context, r *executor.Reader, like UserMapping) (UserMapping, error) {
+	return findUserMapping(ctx, r, like)()
 }
 
-// CreateUserMapping makes a mapping. With replace it swaps it, in one transaction, for any that is there: the old
-// options may be unreadable, so they cannot be changed one by one.
-func (c *Client) CreateUserMapping(ctx context.Context, m UserMapping, replace bool) error {
-	err := c.withServerOwner(ctx, m.Server, func(tx *transaction) {
-		if replace {
-			tx.exec("DROP USER MAPPING IF EXISTS" + m.target())
-		}
-		tx.execSecret("CREATE USER MAPPING" + m.target() + optionsClause(nil, m.Options))
+// CreateUserMapping makes a mapping. It overwrites a mapping whose options are hidden, which could not be compared.
+func CreateUserMapping(want UserMapping) executor.Write {
+	return withUserMapping(want, func(have *UserMapping, server ForeignServer, database string) statement.Plan {
+		return planUserMapping(want, have != nil && have.Hidden, server.Owner, database)
 	})
-	secret := maps.Clone(m.Options)
-	maps.DeleteFunc(secret, func(name, _ string) bool { return strings.HasPrefix(name, "user") })
-	return redact(err, slices.Collect(maps.Values(secret))...)
+}
+
+// UpdateUserMapping swaps the mapping for want. The old options may be hidden, so they cannot be changed one by one.
+func UpdateUserMapping(want UserMapping) executor.Write {
+	return withUserMapping(want, func(_ *UserMapping, server ForeignServer, database string) statement.Plan {
+		return planUserMapping(want, true, server.Owner, database)
+	})
 }
 
 // DropUserMapping removes a mapping.
-func (c *Client) DropUserMapping(ctx context.Context, m UserMapping) error {
-	return c.withServerOwner(ctx, m.Server, func(tx *transaction) { tx.exec("DROP USER MAPPING IF EXISTS" + m.target()) })
-}
-
-func (m UserMapping) target() string {
-	return " FOR " + identifier(m.User) + " SERVER " + identifier(m.Server)
-}
-
-func (c *Client) withServerOwner(ctx context.Context, server string, work func(*transaction)) error {
-	return c.write(ctx, c.options.Database, func(tx *transaction) error {
-		have, err := fetchOne(ctx, tx, foreignServers(), "server", server)
-		if err != nil {
-			return err
-		}
-		if err := tx.join(ctx, have.Owner); err != nil {
-			return err
-		}
-		work(tx)
-		return nil
+func DropUserMapping(like UserMapping) executor.Write {
+	return withUserMapping(like, func(_ *UserMapping, server ForeignServer, database string) statement.Plan {
+		return statement.InTransaction(database, planUserMappingDrop(like, server.Owner))
 	})
+}
+
+func withUserMapping(like UserMapping, plan func(have *UserMapping, server ForeignServer, database string) statement.Plan) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		if _, err := r.Begin(ctx, r.Database()); err != nil {
+			return statement.Plan{}, err
+		}
+		awaitServer := foreignServers().require(ctx, r, r.Database(), foreignServerObject(r.Database(), like.Server))
+		have, errHave := optional(findUserMapping(ctx, r, like)())
+		server, errServer := awaitServer()
+		return plan(have, server, r.Database()), cmp.Or(errServer, errHave)
+	}
 }

@@ -1,0 +1,79 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
+
+// CreateDatabase makes a database. An empty owner is the admin.
+func CreateDatabase(want Database) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		awaitTaken, awaitLeftover := findDatabase(ctx, r, want.Name), findDatabase(ctx, r, interimDatabaseName(want.Name))
+		taken, errTaken := optional(awaitTaken())
+		leftover, errLeftover := optional(awaitLeftover())
+		server, errServer := r.Server(ctx, r.Database())
+		if err := cmp.Or(errTaken, errLeftover, errServer); err != nil {
+			return statement.Plan{}, err
+		}
+		if taken != nil && want.Name != sqltext.Unknown {
+			return statement.Plan{}, pgerror.Exists("database", want.Name)
+		}
+		return planDatabaseCreate(want, leftover, server), nil
+	}
+}
+
+// UpdateDatabase brings the database called name to want. An empty owner or tablespace is left as it is. If oldOwner is
+// given, a new owner also gets what the old owner owns inside the database.
+func UpdateDatabase(name string, want Database, oldOwner string) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		have, err := ReadDatabase(ctx, r, name)
+		if err != nil {
+			return statement.Plan{}, err
+		}
+		var contents *contentsHandOver
+		if handsOverContents(have, want, oldOwner, r.KnownServer()) {
+			contents = &contentsHandOver{}
+			if contents.shared, err = readSharedObjects(ctx, r, have.Owner); err != nil {
+				return statement.Plan{}, err
+			}
+		}
+		return planDatabaseUpdate(have, want, contents, r.KnownServer()), nil
+	}
+}
+
+func readSharedObjects(ctx context.Context, r *executor.Reader, owner string) ([]sharedObject, error) {
+	owned := catalog[sharedObject]{
+		Catalog: executor.Catalog[sharedObject]{SQL: `
+			SELECT pg_get_userbyid(o.owner) AS key, o.keyword, o.name, (` + explodeACL + `) AS acl
+			FROM (SELECT 'DATABASE' AS keyword, datname AS name, datdba AS owner, datacl AS acl FROM pg_database
+				UNION ALL SELECT 'TABLESPACE', spcname, spcowner, spcacl FROM pg_tablespace) o ORDER BY o.keyword, o.name`},
+		foresee: func(f *forecast.Forecast, _ forecast.Entry, o sharedObject) (sharedObject, bool) {
+			if o.ACL = o.ACL.MapRoles(f.RoleName); o.Keyword == "DATABASE" {
+				o.Name = f.DatabaseName(o.Name)
+			}
+			return o, o.Name != ""
+		},
+	}
+	return owned.start(ctx, r, r.Database(), roleObject(owner))()
+}
+
+// DropDatabase ends a database's sessions and drops the database.
+func DropDatabase(name string) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		have, err := ReadDatabase(ctx, r, name)
+		if err != nil {
+			return statement.Plan{}, err
+		}
+		var tables []string
+		if r.Previewing() && !have.Invalid() {
+			tables = tablesWithRows(ctx, r, name)
+		}
+		return statement.Plan{Steps: planDatabaseDrop(have, tables, r.KnownServer())}, nil
+	}
+}

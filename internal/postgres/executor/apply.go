@@ -1,0 +1,192 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
+
+// Write is one create, update or delete. It reads what it needs and hands that to a pure planner. The executor may call
+// it several times, and it changes nothing itself.
+type Write func(context.Context, *Reader) (statement.Plan, error)
+
+// Result is what a caller may need to know of a write that has succeeded.
+type Result struct {
+	// Adopted is the plan's Adopts.
+	Adopted bool
+	// Refusal is the error over which a step's fallback has run.
+	Refusal error
+}
+
+// Apply reads, plans and executes. Each step takes effect once or not at all.
+func (e *Executor) Apply(ctx context.Context, write Write) (Result, error) {
+	e.cache.retire()
+	a := &application{executor: e, write: write, locks: newLockWatch(e, e.options.LockTimeout)}
+	err := a.complete(ctx)
+	if err == nil {
+		return a.result, nil
+	}
+	cleanupCtx, cancel := cleanupContext(ctx)
+	defer cancel()
+	err = a.locks.explain(cleanupCtx, err, errors.Is(ctx.Err(), context.DeadlineExceeded))
+	if len(a.steps) > 0 && !errors.Is(err, pgerror.ErrUnconfirmed) {
+		if undoErr := e.runSteps(cleanupCtx, slices.Concat(a.leftovers, a.steps[0].Undo)); undoErr != nil {
+			err = fmt.Errorf("%w\n%w: %s", err, pgerror.ErrLeftBehind, undoErr.Error())
+		}
+	}
+	if a.onFailure != nil {
+		err = a.onFailure(cleanupCtx, e.Reader(), err)
+	}
+	return Result{}, err
+}
+
+// runSteps runs steps that need no read.
+func (e *Executor) runSteps(ctx context.Context, steps []statement.Step) error {
+	if len(steps) == 0 {
+		return nil
+	}
+	a := &application{executor: e, locks: newLockWatch(e, e.options.LockTimeout), steps: steps}
+	return a.complete(ctx)
+}
+
+// application is one write on its way through the executor.
+type application struct {
+	executor *Executor
+	write    Write // nil if the steps are given
+	locks    *lockWatch
+
+	// planned is the latest plan's steps, and steps those of them that are still to run.
+	planned, steps []statement.Step
+	// leftovers removes what the last failed step has left.
+	leftovers []statement.Step
+	// staleFailure is the failure of a step that may have been planned from an outdated read.
+	staleFailure error
+
+	onFailure func(context.Context, *Reader, error) error
+	result    Result
+}
+
+func (a *application) complete(ctx context.Context) error {
+	return retry(ctx, func() (*retryPolicy, error) {
+		err := a.attempt(ctx)
+		switch {
+		case err == nil, errors.Is(err, pgerror.ErrUnconfirmed):
+			return nil, err
+		case isLockTimeout(err):
+			return a.locks.policy(), err
+		case isTransient(err), a.staleFailure != nil:
+			return afterConflict, err
+		case pgerror.HasCode(err, pgerror.InsufficientPrivilege) && a.executor.adminDemoted.Load():
+			// The admin may have lost a membership after the attempt had counted on that membership.
+			return onceMore, err
+		}
+		return nil, err
+	})
+}
+
+func (a *application) attempt(ctx context.Context) error {
+	if err := a.locks.beforeAttempt(ctx); err != nil {
+		return err
+	}
+	reader := &Reader{executor: a.executor, application: a}
+	defer func() { reader.tx.release(ctx) }()
+	if a.write != nil && (len(a.steps) == 0 || !a.steps[0].Continues) {
+		if err := a.plan(ctx, reader); err != nil {
+			return err
+		}
+	} else if err := a.removeLeftovers(ctx); err != nil {
+		return err
+	}
+	for ; len(a.steps) > 0; a.steps, a.leftovers = a.steps[1:], nil {
+		step := a.steps[0]
+		if err := a.runWithFallback(ctx, step, reader); err != nil {
+			return a.stepFailed(step, err)
+		}
+		reader.tx, reader.beforeCommit = nil, nil
+	}
+	return nil
+}
+
+func (a *application) plan(ctx context.Context, reader *Reader) error {
+	staleFailure := a.staleFailure
+	a.staleFailure = nil
+	plan, err := a.write(ctx, reader)
+	if err != nil {
+		return err
+	}
+	if staleFailure != nil && reflect.DeepEqual(plan.Steps, a.planned) {
+		if errors.Is(staleFailure, pgerror.ErrNotFound) { // What is missing is a database, and not the write's own object.
+			return errors.New(staleFailure.Error())
+		}
+		return staleFailure
+	}
+	a.planned, a.steps, a.leftovers = plan.Steps, plan.Steps, nil
+	a.onFailure, a.result.Adopted = reader.onFailure, plan.Adopts
+	return nil
+}
+
+func (a *application) removeLeftovers(ctx context.Context) error {
+	err := a.executor.runSteps(ctx, a.leftovers)
+	if err == nil {
+		a.leftovers = nil
+	}
+	return err
+}
+
+func (a *application) stepFailed(step statement.Step, err error) error {
+	if !pgerror.IsDuplicate(err) { // An object that has the name already is somebody else's.
+		a.leftovers = step.Cleanup
+	}
+	if step.Purpose != "" {
+		err = fmt.Errorf("%s: %w", step.Purpose, err)
+	}
+	if step.MayBeStale && (errors.Is(err, pgerror.ErrNotFound) || pgerror.HasCode(err, pgerror.DependentObjectsStillExist)) {
+		a.staleFailure = err
+	}
+	return err
+}
+
+func (a *application) runWithFallback(ctx context.Context, step statement.Step, reader *Reader) error {
+	err := a.run(ctx, step, reader)
+	if step.Fallback == nil || !pgerror.HasCode(err, step.Fallback.Codes...) || errors.Is(err, errConnectionLost) {
+		return err
+	}
+	a.result.Refusal = err
+	return a.run(ctx, step.Fallback.Step, &Reader{})
+}
+
+// run runs one step. The step goes on in the reader's transaction, if the reader has one in the step's database.
+func (a *application) run(ctx context.Context, step statement.Step, reader *Reader) error {
+	var secrets []string
+	for _, s := range step.Statements {
+		secrets = append(secrets, s.Secrets...)
+		if s.DemotesAdmin {
+			a.executor.adminDemoted.Store(true)
+		}
+	}
+	if tx := reader.tx; tx != nil && tx.conn.database == step.Database && step.Done == nil && step.Disconnects == "" {
+		return redact(tx.complete(ctx, step.Statements, reader.beforeCommit), secrets)
+	}
+	reader.tx.release(ctx)
+	if step.Done != nil {
+		return redact(a.runOutsideTransaction(ctx, step), secrets)
+	}
+	return redact(a.whenClear(ctx, step, func(ctx context.Context) error {
+		tx, err := a.begin(ctx, step.Database, step.Lock)
+		if err != nil {
+			return err
+		}
+		return tx.complete(ctx, step.Statements, nil)
+	}), secrets)
+}
+
+func (e *Executor) log(ctx context.Context, database string, s statement.Statement) {
+	if e.options.Log != nil {
+		e.options.Log(ctx, database, s.String())
+	}
+}

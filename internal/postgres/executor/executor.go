@@ -1,0 +1,109 @@
+// Package executor is the only code that has connections to the server, a cache, a retry policy and a lock policy.
+//
+// A [Reader] queues reads for each database, so that they share round trips, and shares catalog rows between callers until
+// the first write. [Executor.Apply] runs a [Write]: it reads, plans and executes, and does so again after a lost connection,
+// a clash with another session or a lock that it could not get. [Executor.Preview] only reads and plans.
+//
+// No call holds one connection while it waits for another, so a pool of one connection cannot deadlock.
+package executor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"golang.org/x/time/rate"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
+
+// Options says how to reach a server and how to act on it.
+type Options struct {
+	// Connect opens one connection.
+	Connect func(ctx context.Context, database string) (*pgconn.PgConn, error)
+	// Log receives each statement of a write, without its secrets, just before the statement is sent.
+	Log func(ctx context.Context, database, sql string)
+	// Database is where statements about server-wide objects run.
+	Database string
+	// Admin is the default owner of databases and the heir of a dropped role. Empty means the role that logged in.
+	Admin string
+	// ReadVerifiers lets a superuser read password verifiers.
+	ReadVerifiers bool
+	// MaxConnections caps the connections to all databases together. Zero or less is no cap.
+	MaxConnections int
+	// ExpectedMajor stands in for the server's major version until the first login.
+	ExpectedMajor int
+	// LockTimeout is how long a statement that blocks others may wait for its locks in one attempt. Zero is no limit.
+	LockTimeout time.Duration
+}
+
+// Executor is safe for concurrent use. It connects on first use.
+type Executor struct {
+	options Options
+	pool    *pool
+	reads   readQueues
+	cache   cache
+	// steps keeps apart the steps of one Lock that run outside a transaction, where no advisory lock can.
+	steps KeyedMutex[string]
+	// lockRetries spaces out the retries of all writes, so that together they still leave most of the time to traffic.
+	lockRetries *rate.Limiter
+
+	server       atomic.Pointer[statement.Server]
+	behindPooler atomic.Bool
+	adminDemoted atomic.Bool
+	sweepOnce    sync.Once
+}
+
+// New returns an executor without connecting.
+func New(options Options) *Executor {
+	e := &Executor{
+		options:     options,
+		reads:       readQueues{waiting: map[string][]*request{}},
+		cache:       cache{catalogs: map[cacheKey]cachedCatalog{}, answers: map[cacheKey]*request{}},
+		lockRetries: rate.NewLimiter(rate.Every(3*options.LockTimeout), 1),
+	}
+	e.pool = newPool(options.MaxConnections, e.connect)
+	return e
+}
+
+// KnownServer returns what is known of the server without connecting.
+func (e *Executor) KnownServer() statement.Server {
+	if server := e.server.Load(); server != nil {
+		return *server
+	}
+	return statement.Server{Major: e.options.ExpectedMajor, Admin: e.options.Admin, Database: e.options.Database}
+}
+
+// Close ends the idle connections. The executor stays usable.
+func (e *Executor) Close() { e.pool.closeIdle() }
+
+// highestProcessID is Linux's. A login that reports a higher ID was answered by a pooler, which makes its IDs up.
+const highestProcessID = 1 << 22
+
+func (e *Executor) connect(ctx context.Context, database string) (*pgconn.PgConn, error) {
+	pg, err := e.options.Connect(ctx, database)
+	if err != nil {
+		return nil, err
+	}
+	version := pg.ParameterStatus("server_version")
+	major, err := strconv.Atoi(version[:len(version)-len(strings.TrimLeft(version, "0123456789"))])
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("the server reports the unreadable version %q", version), pg.Close(ctx))
+	}
+	login, superuser := pg.ParameterStatus("session_authorization"), pg.ParameterStatus("is_superuser") == "on"
+	e.server.CompareAndSwap(nil, &statement.Server{
+		Major: major, Superuser: superuser, ReadsVerifiers: superuser && e.options.ReadVerifiers,
+		Login: login, Admin: cmp.Or(e.options.Admin, login), Database: e.options.Database,
+	})
+	if pg.PID() > highestProcessID {
+		e.behindPooler.Store(true)
+	}
+	return pg, nil
+}

@@ -1,0 +1,204 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strconv"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
+
+// advisoryLockSpace keeps this provider's advisory locks apart from an application's.
+const advisoryLockSpace = "1952870503"
+
+// transaction queues commands and sends them together when an answer is needed. Most writes take two round trips: one to
+// begin, lock and read, and one for the statements and COMMIT. The server then holds no table lock across a round trip.
+type transaction struct {
+	executor *Executor
+	locks    *lockWatch
+	conn     *connection
+	released bool
+
+	queued   []command
+	requests []*request
+	// mayBlock says that the queued commands may wait for a table's lock.
+	mayBlock bool
+	// inDDLSettings says which settings the end of the queue has.
+	inDDLSettings bool
+	// session is the answer to sessionQuery, which the first round trip brings.
+	session Rows
+}
+
+func (a *application) begin(ctx context.Context, database string, locks ...string) (*transaction, error) {
+	a.executor.sweepTemporaryRoles(ctx, database)
+	conn, err := a.executor.acquire(ctx, database)
+	if err != nil {
+		return nil, err
+	}
+	tx := &transaction{executor: a.executor, locks: a.locks, conn: conn}
+	tx.queued = []command{
+		{sql: "BEGIN ISOLATION LEVEL READ COMMITTED, READ WRITE"}, catalogSettings(0),
+		{sql: sessionQuery + ", txid_current()", rows: &tx.session}, abandonmentSettings(a.executor.KnownServer()),
+	}
+	for _, name := range locks {
+		if name != "" {
+			tx.queueAdvisoryLock(name)
+		}
+	}
+	tx.queued = append(tx.queued, catalogSettings(a.locks.timeout))
+	return tx, nil
+}
+
+// queueAdvisoryLock waits for as long as it takes, which blocks nobody but other writes. PostgreSQL itself does not lock an
+// object to change its privileges: the second writer just fails.
+func (tx *transaction) queueAdvisoryLock(name string) {
+	tx.queued = append(tx.queued,
+		command{sql: `SELECT set_config('statement_timeout', '0', true), set_config('lock_timeout', '0', true)`},
+		command{sql: `SELECT pg_advisory_xact_lock(` + advisoryLockSpace + `, $1)`, args: []string{strconv.Itoa(int(crc32.ChecksumIEEE([]byte(name)) >> 1))}},
+		command{sql: `SELECT set_config('statement_timeout', NULL, true)`})
+}
+
+// start queues a query. Waiting for its answer sends all that is queued.
+func (tx *transaction) start(ctx context.Context, q statement.Query) func() (Rows, error) {
+	settings := catalogSettings(tx.locks.timeout)
+	if tx.inDDLSettings {
+		tx.queued, tx.inDDLSettings = append(tx.queued, settings), false
+	}
+	// A write waits for a table as its statements would.
+	tx.mayBlock, q.OpensTables = tx.mayBlock || q.OpensTables, false
+	r := newRequest(q)
+	commands, _ := queryCommands(q, &r.rows, settings)
+	tx.queued, tx.requests = append(tx.queued, commands...), append(tx.requests, r)
+	return func() (Rows, error) {
+		if !r.finished() {
+			_ = tx.flush(ctx) // The request has the error.
+		}
+		return r.rows, r.err
+	}
+}
+
+func (tx *transaction) queueStatements(ctx context.Context, statements []statement.Statement) {
+	tx.queueDDLSettings()
+	for _, s := range statements {
+		tx.executor.log(ctx, tx.conn.database, s)
+		if s.Unlogged {
+			tx.queued = append(tx.queued, unloggedCommands(s.SQL)...)
+		} else {
+			tx.queued = append(tx.queued, command{sql: s.SQL})
+		}
+	}
+	tx.mayBlock = true
+}
+
+func (tx *transaction) queueDDLSettings() {
+	if !tx.inDDLSettings {
+		tx.queued, tx.inDDLSettings = append(tx.queued, ddlSettings(tx.locks.timeout)), true
+	}
+}
+
+func (tx *transaction) flush(ctx context.Context) error {
+	backend := backend{database: tx.conn.database, pid: strconv.FormatUint(uint64(tx.conn.PID()), 10)}
+	if tx.session != nil {
+		backend.pid, backend.transactionID = string(tx.session[0][0]), tx.id()
+	}
+	err := tx.locks.watch(ctx, backend, tx.mayBlock, func() error {
+		completed, err := tx.conn.send(ctx, tx.queued...)
+		if completed == len(tx.queued) {
+			return nil
+		}
+		return err
+	})
+	if tx.session != nil {
+		tx.locks.noteSession(tx.session)
+	}
+	for _, r := range tx.requests {
+		r.finish(err)
+	}
+	tx.queued, tx.requests, tx.mayBlock = nil, nil, false
+	return err
+}
+
+func (tx *transaction) id() string { return string(tx.session[0][2]) }
+
+// complete runs the statements with the rights that they need, commits, and gives the connection back.
+func (tx *transaction) complete(ctx context.Context, statements []statement.Statement, beforeCommit func(context.Context) error) error {
+	defer tx.release(ctx)
+	borrowed, err := planBorrowing(ctx, &Reader{executor: tx.executor, tx: tx}, tx.conn.database, statements, temporaryRoleName(ctx))
+	if err != nil {
+		return err
+	}
+	err = tx.commit(ctx, borrowed.around(statements), beforeCommit)
+	if len(borrowed.borrow) > 0 && pgerror.HasCode(err, pgerror.InvalidGrantOperation) {
+		// Another write has revoked or restored a circular membership since this write looked.
+		return fmt.Errorf("%w: %w", pgerror.ErrRaced, err)
+	}
+	return err
+}
+
+func (tx *transaction) commit(ctx context.Context, statements []statement.Statement, beforeCommit func(context.Context) error) error {
+	// The transaction's ID must be in hand before COMMIT leaves, or a lost answer could not be settled.
+	if tx.session == nil {
+		if err := tx.flush(ctx); err != nil {
+			return err
+		}
+	}
+	tx.locks.describe(statements)
+	tx.queueStatements(ctx, statements)
+	var err error
+	if beforeCommit != nil {
+		err = beforeCommit(ctx)
+	} else if slices.ContainsFunc(statements, func(s statement.Statement) bool { return s.Effect.Verb == statement.Renames }) {
+		// A rename must not go through if the provider is killed while it waits for its lock: nothing would know the new name.
+		err = tx.flush(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	tx.queueDDLSettings() // Deferred triggers run at the commit.
+	tx.queued = append(tx.queued, command{sql: "COMMIT"})
+	if err = tx.flush(ctx); errors.Is(err, errConnectionLost) {
+		tx.release(ctx)
+		return tx.executor.settleCommit(ctx, tx.conn.database, tx.id(), err)
+	}
+	return err
+}
+
+// release rolls back what has not been committed. It does nothing for a nil or released transaction.
+func (tx *transaction) release(ctx context.Context) {
+	if tx != nil && !tx.released {
+		tx.released = true
+		tx.executor.pool.release(ctx, tx.conn)
+	}
+}
+
+var errStillRunning = errors.New("the server is still working on it")
+
+// settleCommit finds out what became of a transaction whose COMMIT got no answer. It returns lost after a rollback.
+func (e *Executor) settleCommit(ctx context.Context, database, id string, lost error) error {
+	ctx, cancel := cleanupContext(ctx)
+	defer cancel()
+	var status string
+	err := retry(ctx, func() (*retryPolicy, error) {
+		// A session that has not noticed the loss would hold the transaction open, so that session is ended.
+		results, err := e.ask(ctx, database, statement.Select(`SELECT txid_status($1), (SELECT count(pg_terminate_backend(pid))
+			FROM pg_stat_activity WHERE backend_xid::text = ($1 % 4294967296)::text)`, id))
+		if err != nil {
+			return nil, err
+		}
+		if status = string(results[0][0][0]); status == "in progress" {
+			return polling, errStillRunning
+		}
+		return nil, nil
+	})
+	switch {
+	case status == "committed":
+		return nil
+	case status == "aborted", pgerror.HasCode(err, pgerror.InvalidParameterValue): // A crash forgets the IDs that it never logged.
+		return lost
+	}
+	return fmt.Errorf("%w: %w", pgerror.ErrUnconfirmed, errors.Join(lost, err))
+}

@@ -1,0 +1,55 @@
+package postgres
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
+
+// Expressions are SQL. Whether two spellings mean the same is for the server to say.
+
+// SameValue reports whether two expressions give a value of the named type in the same way, as 'ripe' and 'ripe'::text do.
+func SameValue(ctx context.Context, r *executor.Reader, database, ofType, a, b string) (bool, error) {
+	if a == b || a == "" || b == "" {
+		return a == b, nil
+	}
+	found, err := startType(ctx, r, database, ofType)()
+	if found.oid == "" {
+		return false, err
+	}
+	return sameOutputs(ctx, r, database, fmt.Sprintf("CAST(%s AS %[3]s), CAST(%[2]s AS %[3]s)", sqltext.Expression(a), sqltext.Expression(b), found.unlimited))
+}
+
+// SameExpression reports whether two expressions over a table's row mean the same, as LOWER( kind ) and lower(kind) do.
+func SameExpression(ctx context.Context, r *executor.Reader, database string, over Table, a, b string) (bool, error) {
+	if a == b || a == "" || b == "" {
+		return a == b, nil
+	}
+	// A row of the table's type stands in for the table, which the admin may have no right to read.
+	return sameOutputs(ctx, r, database, fmt.Sprintf("%s, %s FROM pg_catalog.json_populate_record(NULL::%s, '{}'::pg_catalog.json, false) AS %s",
+		sqltext.Expression(a), sqltext.Expression(b), over.sql(), sqltext.Identifier(over.Name)))
+}
+
+// sameOutputs has the server's planner print two outputs in its own spelling. The query is not run.
+func sameOutputs(ctx context.Context, r *executor.Reader, database, selectList string) (bool, error) {
+	rows, err := r.StartShared(ctx, database, statement.Query{
+		SQL: "EXPLAIN (VERBOSE, FORMAT JSON) SELECT " + selectList, Path: statement.AdminPath, OpensTables: true,
+	})()
+	switch {
+	case pgerror.IsUsersMistake(err):
+		return false, nil
+	case err != nil:
+		return false, err
+	}
+	var plans []struct{ Plan struct{ Output []string } }
+	if err := json.Unmarshal(rows[0][0], &plans); err != nil {
+		return false, fmt.Errorf("reading the server's plan: %w", err)
+	}
+	outputs := plans[0].Plan.Output
+	return len(outputs) == 2 && outputs[0] == outputs[1], nil
+}

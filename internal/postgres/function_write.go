@@ -1,0 +1,92 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
+
+// CreateFunction makes a function.
+func CreateFunction(want Function) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		if err := checkTypes(ctx, r, want); err != nil {
+			return statement.Plan{}, err
+		}
+		place, err := readFunctionPlace(ctx, r, want)
+		return planFunction(nil, want, place), err
+	}
+}
+
+// UpdateFunction redefines a function in place, keeping its privileges and what want leaves open.
+func UpdateFunction(want Function) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		have, err := ReadFunction(ctx, r, want)
+		if err == nil {
+			err = checkTypes(ctx, r, want)
+		}
+		if err != nil {
+			return statement.Plan{}, err
+		}
+		place, err := readFunctionPlace(ctx, r, want)
+		return planFunction(&have, want, place), err
+	}
+}
+
+// DropFunction removes a function, and with cascade all that needs the function.
+func DropFunction(like Function, cascade bool) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		have, err := ReadFunction(ctx, r, like)
+		if err != nil {
+			return statement.Plan{}, err
+		}
+		var dependents []string
+		if cascade && r.Previewing() {
+			dependents = functionDependents(ctx, r, have)
+		}
+		place, err := readFunctionPlace(ctx, r, have)
+		return planFunctionDrop(have, place, cascade, dependents), err
+	}
+}
+
+// readFunctionPlace begins the transaction. It comes after the look-ups of types, which would abort that by failing.
+func readFunctionPlace(ctx context.Context, r *executor.Reader, f Function) (place functionPlace, err error) {
+	place.object = statement.Object{Kind: statement.Function, Database: f.Database, Schema: f.Schema, Name: f.Name}
+	if r.Previewing() { // Only the forecast tells overloads apart.
+		types, _ := readSignature(ctx, r, f.Database, f.Inputs()) // A type that cannot be looked up keeps its spelling.
+		place.object.Arguments = types.names
+	}
+	if _, err = r.Begin(ctx, f.Database); err == nil {
+		place.schemaOwner, err = startSchemaOwner(ctx, r, f.Database, f.Schema)()
+	}
+	return place, err
+}
+
+// checkTypes lets a type into a statement only once the server has read it as nothing but a type.
+func checkTypes(ctx context.Context, r *executor.Reader, f Function) error {
+	if r.Previewing() { // The same apply may create the type.
+		return nil
+	}
+	var types []string
+	if f.Returns != "" {
+		_, types = splitResult(f.Returns)
+	}
+	for _, a := range f.Arguments {
+		types = append(types, a.Type)
+	}
+	lookups := make([]func() (dataType, error), len(types))
+	for i, spelling := range types {
+		lookups[i] = startType(ctx, r, f.Database, spelling)
+	}
+	for i, lookup := range lookups {
+		// A type in a schema that the admin has yet to get into cannot be checked, and the statement will tell.
+		if found, err := lookup(); err != nil && !pgerror.HasCode(err, pgerror.InsufficientPrivilege) {
+			return err
+		} else if err == nil && found.oid == "" {
+			return fmt.Errorf("type %q does not exist; correct it in arg or returns", types[i])
+		}
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+package postgres
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
+
+// indexedTable is a table to index, or one of its partitions.
+type indexedTable struct {
+	Table
+	OID, Parent int
+	SchemaOwner string
+	Partitioned bool
+	// Indexes says, for each index that the table has, whether the index is in use. The others are leftovers of failed builds.
+	Indexes map[string]bool
+}
+
+func (t indexedTable) rights() []string { return []string{t.Owner, t.SchemaOwner} }
+
+// planIndexCreate takes the index of the same name, if there is one, and the table followed by its partitions.
+func planIndexCreate(have *Index, want Index, tables []indexedTable, concurrently bool) (statement.Plan, error) {
+	var plan statement.Plan
+	table := tables[0]
+	if have != nil {
+		// An invalid index of this name is a build that was cut short, by this apply or a killed one.
+		if have.Status != IndexInvalid || have.Table != table.Name {
+			return plan, pgerror.Exists("index", want.Name)
+		}
+		plan = statement.Plan{Adopts: true, Steps: []statement.Step{planIndexDrop(*have, concurrently, table.rights()...)}}
+	}
+	switch {
+	case !concurrently:
+		plan.Steps = append(plan.Steps, planBlockingBuild(want, table, ""))
+	case table.Partitioned:
+		partitions := map[int][]indexedTable{}
+		for _, t := range tables[1:] {
+			partitions[t.Parent] = append(partitions[t.Parent], t)
+		}
+		plan.Steps = append(plan.Steps, planBuildByPartition(want, table, partitions, nil)...)
+	default:
+		plan.Steps = append(plan.Steps, planConcurrentBuild(want, table))
+	}
+	return plan, nil
+}
+
+func planBlockingBuild(x Index, table indexedTable, only string) statement.Step {
+	create := statement.New(x.createSQL("", only+table.sql()), table.rights()...).With(x.object().Created("")).Blocking(statement.Writes, table.describe())
+	return statement.Step{Database: x.Database, Statements: []statement.Statement{create}}
+}
+
+func planConcurrentBuild(x Index, table indexedTable) statement.Step {
+	create := statement.New(x.createSQL("CONCURRENTLY ", table.sql()), table.rights()...).With(x.object().Created("")).Blocking(statement.Nothing, table.describe())
+	return statement.Step{
+		Database: x.Database, Statements: []statement.Statement{create}, Done: new(indexWhere(x, "i.indisvalid")), Lock: x.concurrencyLock(),
+		Cleanup: []statement.Step{planIndexDrop(x, true, table.rights()...)},
+	}
+}
+
+// concurrencyLock keeps two concurrent commands off one table, where they would deadlock.
+func (x Index) concurrencyLock() string {
+	return fmt.Sprintf("%s of database %q", x.On().describe(), x.Database)
+}
+
+// planBuildByPartition does what the server cannot do concurrently in one command. The parent's index becomes valid with
+// its last partition. undo drops the indexes above this one, and with them all that is attached to those.
+func planBuildByPartition(x Index, table indexedTable, partitions map[int][]indexedTable, undo []statement.Step) []statement.Step {
+	x.Partitioned = true
+	steps := []statement.Step{planBlockingBuild(x, table, "ONLY ")}
+	steps[0].Undo = undo
+	undo = slices.Concat([]statement.Step{planIndexDrop(x, true, table.rights()...)}, undo)
+	for _, partition := range partitions[table.OID] {
+		part := x
+		part.Schema, part.Table, part.Name, part.Partitioned = partition.Schema, partition.Name, partitionIndexName(x, partition), partition.Partitioned
+		dropPart := planIndexDrop(part, true, partition.rights()...)
+		var own []statement.Step
+		if _, leftover := partition.Indexes[part.Name]; leftover {
+			own = append(own, dropPart)
+		}
+		if partition.Partitioned {
+			own = append(own, planBuildByPartition(part, partition, partitions, undo)...)
+		} else {
+			own = append(own, planConcurrentBuild(part, partition))
+		}
+		attach := statement.New("ALTER INDEX "+x.sql()+" ATTACH PARTITION "+part.sql(), slices.Concat(table.rights(), partition.rights())...).
+			Blocking(statement.ReadsAndWrites, partition.describe())
+		own = append(own, statement.Step{Database: x.Database, Statements: []statement.Statement{attach}, Undo: slices.Concat([]statement.Step{dropPart}, undo)})
+		for _, step := range own {
+			step.Continues, step.Purpose = true, cmp.Or(step.Purpose, fmt.Sprintf("partition %q", partition.Name))
+			if step.Undo == nil {
+				step.Undo = undo
+			}
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// partitionIndexName passes over a name that is in use, as it is when an earlier index of the same name has been renamed.
+func partitionIndexName(parent Index, partition indexedTable) string {
+	for seed := parent.Name + partition.Name; ; seed += "+" {
+		// The name starts with what keeps it unique, in case the end is cut off.
+		name := sqltext.Truncate(fmt.Sprintf("i%08x_%s", crc32.ChecksumIEEE([]byte(seed)), partition.Name))
+		if !partition.Indexes[name] {
+			return name
+		}
+	}
+}
+
+func planIndexUpdate(have, want Index, schemaOwner string) statement.Plan {
+	alter, rights := "ALTER INDEX "+have.sql(), []string{have.Owner, schemaOwner}
+	var statements []statement.Statement
+	change := func(parameter, clause string) {
+		traffic := statement.ReadsAndWrites
+		if slices.Contains([]string{"fillfactor", "deduplicate_items"}, strings.ToLower(parameter)) {
+			traffic = statement.Nothing
+		}
+		statements = append(statements, statement.New(alter+clause, rights...).Blocking(traffic, have.On().describe()))
+	}
+	for _, parameter := range have.Parameters.names() {
+		if _, kept := want.Parameters.Setting(parameter); !kept {
+			change(parameter, " RESET ("+sqltext.Identifier(parameter)+")")
+		}
+	}
+	for _, parameter := range want.Parameters.names() {
+		if value, _ := have.Parameters.Setting(parameter); !SameParameter(value, want.Parameters[parameter]) {
+			change(parameter, " SET ("+want.parameterSQL(parameter)+")")
+		}
+	}
+	return statement.InTransaction(want.Database, append(statements, planOwnerAndName(alter, have.object(), "", "", want.Name, rights...)...)...)
+}
+
+func planIndexDrop(x Index, concurrently bool, rights ...string) statement.Step {
+	step := statement.Step{Database: x.Database}
+	drop, traffic := "DROP INDEX IF EXISTS ", statement.ReadsAndWrites
+	if concurrently && !x.Partitioned {
+		drop, traffic = "DROP INDEX CONCURRENTLY IF EXISTS ", statement.Nothing
+		step.Done, step.Lock = new(indexWhere(x, "true").Negated()), x.concurrencyLock()
+	}
+	step.Statements = []statement.Statement{statement.New(drop+x.sql(), rights...).With(x.object().Dropped()).Blocking(traffic, x.On().describe())}
+	return step
+}
+
+func indexWhere(x Index, condition string) statement.Query {
+	return statement.Select(`SELECT FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+		WHERE n.nspname = $1 AND c.relname = $2 AND `+condition, x.Schema, x.Name)
+}

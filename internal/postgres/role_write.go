@@ -1,0 +1,92 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
+
+// RoleChange is what a role should be. Its Memberships and Verifier are not used.
+type RoleChange struct {
+	Role
+	// Password is in clear or a verifier, and empty for none. Nil leaves the password as it is.
+	Password *string
+	// PasswordAfterRename is sent only if a rename voids the stored password, as a rename does an md5 hash.
+	PasswordAfterRename string
+	// MemberOf lists all the roles that the role is a direct member of. Nil leaves the memberships as they are.
+	MemberOf *[]string
+}
+
+// hashed returns the change with a verifier in place of its password.
+func (c RoleChange) hashed() (RoleChange, error) {
+	if c.Password == nil {
+		return c, nil
+	}
+	verifier, err := verifierOf(*c.Password)
+	c.Password = &verifier
+	return c, err
+}
+
+// CreateRole makes a role, and gives it what a retired role of the same name owns: see [RetireRole]. If that fails part
+// way, the same write carries on later.
+func CreateRole(want RoleChange) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		want, err := want.hashed()
+		if err != nil {
+			return statement.Plan{}, err
+		}
+		server, err := r.Begin(ctx, r.Database())
+		if err != nil {
+			return statement.Plan{}, err
+		}
+		retired, err := optional(findRoleDependencies(ctx, r, retiredRoleName(want.Name))())
+		if retired == nil || err != nil {
+			return planRoleCreate(nil, want, nil, server), err
+		}
+		r.OnFailure(func(ctx context.Context, r *executor.Reader, err error) error {
+			if errors.Is(err, pgerror.ErrUnconfirmed) {
+				// The role must not be recorded as tainted: dropping it would give its objects to the admin.
+				return errors.New(err.Error())
+			}
+			return explainRoleDrop(retired.Name)(ctx, r, err)
+		})
+		have, err := optional(ReadRole(ctx, r, want.Name))
+		return planRoleCreate(have, want, retired, server), err
+	}
+}
+
+// UpdateRole sends the difference between the role called name and want, in one transaction.
+func UpdateRole(name string, want RoleChange) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		want := want
+		server, err := r.Begin(ctx, r.Database(), roleLock(name))
+		if err != nil {
+			return statement.Plan{}, err
+		}
+		awaitRole := roles(false).find(ctx, r, r.Database(), roleObject(name))
+		if name != want.Name && want.Password == nil && want.PasswordAfterRename != "" {
+			if voided, err := mayHaveMD5(ctx, r, name, server); err != nil {
+				return statement.Plan{}, err
+			} else if voided || md5Verifier.MatchString(want.PasswordAfterRename) {
+				want.Password = &want.PasswordAfterRename
+			}
+		}
+		have, errRead := awaitRole()
+		want, errHash := want.hashed()
+		return statement.InTransaction(r.Database(), planRoleUpdate(have, want, server)...), cmp.Or(errRead, errHash)
+	}
+}
+
+// mayHaveMD5 goes by what the server would have made of a clear password, if the admin cannot see the role's hash.
+func mayHaveMD5(ctx context.Context, r *executor.Reader, role string, server statement.Server) (bool, error) {
+	check := statement.Select(`SELECT WHERE current_setting('password_encryption') = 'md5'`)
+	if server.Superuser {
+		check = statement.Select(`SELECT FROM pg_authid WHERE rolname = $1 AND rolpassword LIKE 'md5%'`, role)
+	}
+	rows, err := r.Start(ctx, r.Database(), check)()
+	return len(rows) > 0, err
+}

@@ -1,0 +1,38 @@
+package sqltext
+
+import "strings"
+
+// SplitSignature takes "weigh(int, text)" apart. ok is false for a bare name.
+func SplitSignature(text string) (name string, arguments []string, ok bool) {
+	name, list, ok := strings.Cut(text, "(")
+	if list, closed := strings.CutSuffix(strings.TrimSpace(list), ")"); ok && closed {
+		return strings.TrimSpace(name), SplitArguments(list), true
+	}
+	return text, nil, false
+}
+
+// SplitArguments cuts at the commas that are outside quotes and parentheses.
+func SplitArguments(list string) []string {
+	if strings.TrimSpace(list) == "" {
+		return nil
+	}
+	var (
+		arguments    []string
+		depth, start int
+		quoted       bool
+	)
+	for i, r := range list + "," {
+		switch {
+		case r == '"':
+			quoted = !quoted
+		case quoted:
+		case r == '(':
+			depth++
+		case r == ')':
+			depth--
+		case r == ',' && depth == 0:
+			arguments, start = append(arguments, strings.TrimSpace(list[start:i])), i+1
+		}
+	}
+	return arguments
+}

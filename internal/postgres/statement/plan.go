@@ -1,0 +1,69 @@
+package statement
+
+// Plan is all the statements of one create, update or delete, in order.
+type Plan struct {
+	Steps []Step
+	// Adopts says that a create has found its object already there, and takes the object over.
+	Adopts bool
+}
+
+// Step is statements that run together in one database: in one transaction, unless Done is set.
+type Step struct {
+	Database   string
+	Statements []Statement
+	// Purpose starts the message of a failure, in a plan of several steps.
+	Purpose string
+	// Condition completes "only if …" in a preview, for a step that the apply may find no need for.
+	Condition string
+
+	// Done is set for statements that no transaction can hold or undo. The query has a row once they have taken effect,
+	// and so settles an answer that was lost.
+	Done *Query
+	// Lock is a name under which steps wait for each other, because the server would fail one of them instead.
+	Lock string
+	// Disconnects is a database that must have no sessions, so the executor closes its own.
+	Disconnects string
+	// Obstacles fail the step, unless they go away within a few seconds.
+	Obstacles *Obstacles
+
+	// Continues says that a retry repeats this step alone. Otherwise a retry reads and plans afresh.
+	Continues bool
+	// MayBeStale says that a failure can come from a change since the read. The failure stands if a new plan is the same.
+	MayBeStale bool
+	// Cleanup removes what a failed attempt at this step leaves. Undo takes back the earlier steps if this step fails for good.
+	Cleanup, Undo []Step
+	// Fallback takes this step's place if the server refuses the step in a certain way.
+	Fallback *Fallback
+}
+
+// Obstacles is a query whose rows each describe something in a step's way.
+type Obstacles struct {
+	Query Query
+	// Problem precedes the rows in the error, and Fix follows them.
+	Problem, Fix string
+}
+
+// Fallback is a second way to do a step's work.
+type Fallback struct {
+	// Codes are the SQLSTATE codes that call for the second way, and Reason completes "if …".
+	Codes  []string
+	Reason string
+	Step   Step
+}
+
+// InTransaction returns a plan of one transaction, or an empty plan if there are no statements.
+func InTransaction(database string, statements ...Statement) Plan {
+	if len(statements) == 0 {
+		return Plan{}
+	}
+	return Plan{Steps: []Step{{Database: database, Statements: statements}}}
+}
+
+// Statements lists the statements of all steps.
+func (p Plan) Statements() []Statement {
+	var all []Statement
+	for _, step := range p.Steps {
+		all = append(all, step.Statements...)
+	}
+	return all
+}

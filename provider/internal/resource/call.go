@@ -1,0 +1,67 @@
+package resource
+
+import (
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
+)
+
+// Call is one call from Terraform about one resource instance or data source.
+type Call struct {
+	Reader *executor.Reader
+	// AfterWrite says that a read follows a create or an update.
+	AfterWrite bool
+	// Imported says that a read follows an import, so the state has only what the import ID gave.
+	Imported bool
+
+	session *Session
+	data    *schema.ResourceData
+	values  attribute.Values
+	diags   diag.Diagnostics
+}
+
+func newCall(data *schema.ResourceData, meta any) *Call {
+	session := sessionOf(meta)
+	return &Call{Reader: session.Reader(), session: session, data: data, values: attribute.Of(data)}
+}
+
+// Set stores attributes.
+func (c *Call) Set(values attribute.Map) {
+	for key, value := range values {
+		if err := c.data.Set(key, value); err != nil {
+			c.diags = append(c.diags, diag.Errorf("storing %s: %v", key, err)...)
+		}
+	}
+}
+
+// Warn adds a warning. Terraform folds warnings with equal summaries, so a summary names its object.
+func (c *Call) Warn(summary, detail string) {
+	c.diags = append(c.diags, warning(summary, detail))
+}
+
+func warning(summary, detail string) diag.Diagnostic {
+	return diag.Diagnostic{Severity: diag.Warning, Summary: summary, Detail: detail}
+}
+
+// open starts a call. An object that names no database lives in the provider's.
+func (d *Definition[M]) open(data *schema.ResourceData, meta any) *Call {
+	c := newCall(data, meta)
+	if database := d.Schema["database"]; database != nil && database.Computed && c.values.Text("database") == "" {
+		c.Set(attribute.Map{"database": c.Reader.Database()})
+	}
+	return c
+}
+
+// openState is open for a refresh or a delete. It fills in the defaults that the state lacks after an import or from
+// another provider, which would otherwise plan an update.
+func (d *Definition[M]) openState(data *schema.ResourceData, meta any) *Call {
+	c := d.open(data, meta)
+	for key, declared := range d.Schema {
+		if declared.Default != nil && !c.values.IsSet(key) {
+			c.Set(attribute.Map{key: declared.Default})
+		}
+	}
+	return c
+}

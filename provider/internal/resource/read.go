@@ -1,0 +1,91 @@
+package resource
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/connect"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+)
+
+// readBackTimeout bounds the read after a write, which goes ahead even if the user has pressed Ctrl-C.
+const readBackTimeout = time.Minute
+
+// read stores what the resource's Read returns, which with an error may be a part of the attributes.
+func (d *Definition[M]) read(ctx context.Context, c *Call) error {
+	found, err := d.Read(ctx, c, d.Decode(c.values))
+	if err == nil || errors.Is(err, pgerror.ErrTableLocked) {
+		c.Set(found)
+	}
+	return err
+}
+
+// readBack only warns of a failure: the write has succeeded, and an error would taint the object.
+func (d *Definition[M]) readBack(ctx context.Context, c *Call) diag.Diagnostics {
+	if c.Set(d.Written); d.Written == nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readBackTimeout)
+		defer cancel()
+		c.AfterWrite = true
+		// What a locked table hides is what has just been written.
+		if err := d.read(ctx, c); err != nil && !errors.Is(err, pgerror.ErrTableLocked) {
+			c.Warn(fmt.Sprintf("Cannot read %s %s back", d.Kind, d.ID(c.values)), fmt.Sprintf("The change was made, and the next plan will read it: %v", err))
+		}
+	}
+	c.data.SetId(d.ID(c.values))
+	return c.diags
+}
+
+func (d *Definition[M]) refresh(ctx context.Context, data *schema.ResourceData, meta any) diag.Diagnostics {
+	c := d.openState(data, meta)
+	c.Imported = c.session.imported.get(instanceKey{d.Kind, data.Id()})
+	err := d.read(ctx, c)
+	unreadable, keepsState := explainUnreadable(err)
+	switch {
+	case keepsState && !c.Imported:
+		c.diags = append(c.diags, unreadable)
+	case errors.Is(err, pgerror.ErrNotFound):
+		data.SetId("")
+		return c.diags
+	case err != nil:
+		return d.fail(ctx, c, "read", err)
+	case d.ShortID == nil || data.Id() != d.ShortID(c.values):
+		data.SetId(d.ID(c.values))
+	}
+	d.rememberForPreview(c)
+	return c.diags
+}
+
+// explainUnreadable returns the warning for an error over which an object keeps its last known state.
+func explainUnreadable(err error) (diag.Diagnostic, bool) {
+	closed, isClosed := errors.AsType[*pgerror.ClosedError](err)
+	switch {
+	case isClosed:
+		return warning(fmt.Sprintf("Database %s is closed to connections", closed.Database),
+			"What it holds cannot be read, and keeps its last known state until allow_connections is true again."), true
+	case errors.Is(err, connect.ErrUnknown):
+		return warning("Resources keep their last known state", err.Error()), true
+	case errors.Is(err, pgerror.ErrTableLocked):
+		return warning("A table is locked by another session",
+			"PostgreSQL needs a lock on a table to read or compare an expression over that table, and a plan does not wait for locks. "+
+				"This resource's expressions keep their last known state until a later plan."), true
+	}
+	return diag.Diagnostic{}, false
+}
+
+func (d *Definition[M]) importState(_ context.Context, data *schema.ResourceData, meta any) ([]*schema.ResourceData, error) {
+	found, err := d.Import(data.Id())
+	if err != nil {
+		return nil, err
+	}
+	c := newCall(data, meta)
+	if c.Set(found); c.diags.HasError() {
+		return nil, errors.New(c.diags[0].Summary)
+	}
+	c.session.imported.set(instanceKey{d.Kind, data.Id()}, true)
+	return []*schema.ResourceData{data}, nil
+}

@@ -1,0 +1,43 @@
+package resource
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
+)
+
+// FromPlan is a text that is worked out from the planned values, and is unknown if anything that work reads is.
+func FromPlan(work func(attribute.Values, statement.Server) string) customdiff.Source[string] {
+	return customdiff.From(func(_ context.Context, plan *customdiff.Values, s *Session) (string, error) {
+		return work(attribute.InPlan(plan, customdiff.Planned), s.Server()), nil
+	})
+}
+
+// WhenEdited spares an unchanged resource the checks of its arguments, which it has passed before.
+func WhenEdited(checks ...schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
+	return customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed())).Then(checks...)
+}
+
+// NeedsServer fails the plan if a feature is used on a server that is known to lack the feature. A plan does not connect
+// just to find out, since the server may not exist yet: the apply then fails instead.
+func NeedsServer(major int, key string, used customdiff.Condition) schema.CustomizeDiffFunc {
+	return customdiff.When(used).RejectWith(key, FromPlan(func(_ attribute.Values, server statement.Server) string {
+		if err := server.Require(major, key); err != nil {
+			return err.Error()
+		}
+		return ""
+	}))
+}
+
+// NeverReplacedOverUnknown is for a resource that holds data, and the keys whose change would replace the resource.
+func NeverReplacedOverUnknown(keys ...string) schema.CustomizeDiffFunc {
+	return customdiff.All(attribute.Each(keys, func(key string) schema.CustomizeDiffFunc {
+		return customdiff.When(customdiff.Not(customdiff.Creating()), customdiff.Unknown(key)).Reject(key,
+			"This value is not known until apply, and a change to it would replace the resource and lose its data. "+
+				"Apply what it depends on first, with -target.")
+	})...)
+}

@@ -1,0 +1,80 @@
+package resource
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
+)
+
+func (d *Definition[M]) create(ctx context.Context, data *schema.ResourceData, meta any) diag.Diagnostics {
+	c := d.open(data, meta)
+	unlock, err := d.lockAdoption(ctx, c)
+	if err != nil {
+		return d.fail(ctx, c, "create", err)
+	}
+	defer unlock()
+	planned := d.Decode(c.values)
+	result, err := c.session.executor.Apply(ctx, d.Create(ctx, planned))
+	switch {
+	case pgerror.IsDuplicate(err) && d.Adopts == AdoptsIdentical && d.isIdentical(ctx, c):
+		result.Adopted = true
+		c.WarnAdopted(d.Kind, d.ID(c.values), "")
+	case err != nil:
+		// An object that may be there goes into the state as tainted, and the next refresh settles that. An object that can be
+		// adopted does not need this, and must not risk it: the object may be somebody else's.
+		if errors.Is(err, pgerror.ErrUnconfirmed) && d.Adopts == AdoptsNever || errors.Is(err, pgerror.ErrLeftBehind) && d.TaintsLeftovers {
+			data.SetId(d.ID(c.values))
+		}
+		return d.fail(ctx, c, "create", err)
+	case d.AfterCreate != nil:
+		d.AfterCreate(ctx, c, planned, result)
+	}
+	if result.Adopted || d.Adopts == AdoptsAlways {
+		c.session.adopted.set(d.adoptionKey(c), true)
+	}
+	return d.readBack(ctx, c)
+}
+
+func (d *Definition[M]) update(ctx context.Context, data *schema.ResourceData, meta any) diag.Diagnostics {
+	c := d.open(data, meta)
+	if d.Update != nil {
+		_, err := c.session.executor.Apply(ctx, d.updateWrite(ctx, c))
+		// A database can be renamed and closed at once, and what it holds has nothing to do about the name.
+		_, closed := errors.AsType[*pgerror.ClosedError](err)
+		if err != nil && (!closed || !data.HasChange("database") || data.HasChangeExcept("database")) {
+			return d.fail(ctx, c, "update", err)
+		}
+	}
+	return d.readBack(ctx, c)
+}
+
+func (d *Definition[M]) updateWrite(ctx context.Context, c *Call) executor.Write {
+	return d.Update(ctx, d.Decode(attribute.Prior(c.data)), d.Decode(c.values))
+}
+
+func (d *Definition[M]) delete(ctx context.Context, data *schema.ResourceData, meta any) diag.Diagnostics {
+	c := d.openState(data, meta)
+	unlock, err := d.lockAdoption(ctx, c)
+	if err != nil {
+		return d.fail(ctx, c, "delete", err)
+	}
+	defer unlock()
+	if c.session.adopted.get(d.adoptionKey(c)) {
+		return nil
+	}
+	stored := d.Decode(c.values)
+	result, err := c.session.executor.Apply(ctx, d.Delete(ctx, stored))
+	if err != nil && !errors.Is(err, pgerror.ErrNotFound) {
+		return d.fail(ctx, c, "delete", err)
+	}
+	if d.AfterDelete != nil {
+		d.AfterDelete(ctx, c, stored, result)
+	}
+	return c.diags
+}

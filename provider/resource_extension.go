@@ -1,0 +1,87 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
+)
+
+type extensionModel struct {
+	postgres.Extension
+	createCascade, dropCascade bool
+}
+
+func extensionResource() *resource.Definition[extensionModel] {
+	return &resource.Definition[extensionModel]{
+		Kind:        "extension",
+		Description: "An extension in one database. One that is already installed is taken over, with a warning.",
+		Schema: map[string]*schema.Schema{
+			"name":           attribute.ForceNew(attribute.RequiredText("The extension's name.")),
+			"database":       attribute.Database(),
+			"schema":         attribute.ServerText("The schema for its objects. Defaults to the extension's or the server's choice."),
+			"version":        attribute.ServerText("The version. Defaults to the extension's default when it is installed."),
+			"create_cascade": attribute.Flag(false, "Whether to also install the extensions that it needs. Destroy leaves those."),
+			"drop_cascade":   attribute.Flag(false, "Whether destroy also drops what needs it, such as columns of its types."),
+		},
+		Names:  []string{"name", "database", "schema"},
+		Rules:  extensionRules(),
+		ID:     resource.DottedID("database", "name"),
+		Import: resource.ImportDotted("database", "name"),
+		Decode: decodeExtension,
+		Read:   readExtension,
+		Create: setExtension,
+		Update: func(ctx context.Context, _, planned extensionModel) executor.Write { return setExtension(ctx, planned) },
+		Delete: func(_ context.Context, e extensionModel) executor.Write {
+			return postgres.DropExtension(e.Extension, e.dropCascade)
+		},
+		AfterCreate: warnOfAdoptedExtension,
+		Adopts:      resource.AdoptsAsPlanned,
+		Slow:        true,
+	}
+}
+
+func extensionRules() resource.Rules {
+	return resource.Rules{
+		customdiff.Parent(extensionKind, "database", "name"),
+		inProviderDatabase(customdiff.Parent(wrapperKind, "name")),
+		customdiff.When(customdiff.Prior("drop_cascade").Is(true)).Cascade(),
+		inDatabaseWithData(),
+		inSchema().DeletedIfParentCascades().Movable().Replace(),
+	}
+}
+
+func decodeExtension(v attribute.Values) extensionModel {
+	return extensionModel{
+		Extension:     postgres.Extension{Database: v.Name("database"), Name: v.Name("name"), Schema: v.NameIfSet("schema"), Version: v.TextIfSet("version")},
+		createCascade: v.Flag("create_cascade"), dropCascade: v.Flag("drop_cascade"),
+	}
+}
+
+func setExtension(_ context.Context, e extensionModel) executor.Write {
+	return postgres.SetExtension(e.Extension, e.createCascade)
+}
+
+func warnOfAdoptedExtension(ctx context.Context, c *resource.Call, e extensionModel, result executor.Result) {
+	if !result.Adopted {
+		return
+	}
+	consequence := ""
+	if e.dropCascade {
+		consequence = ", and drop_cascade will take all that needs it"
+		if dependents := postgres.ExtensionDependents(ctx, c.Reader, e.Database, e.Name); len(dependents) > 0 {
+			consequence += ": " + resource.SomeOf(dependents)
+		}
+	}
+	c.WarnAdopted("extension", e.Database+"."+e.Name, consequence)
+}
+
+func readExtension(ctx context.Context, c *resource.Call, stored extensionModel) (attribute.Map, error) {
+	found, err := postgres.ReadExtension(ctx, c.Reader, stored.Extension)
+	return attribute.Map{"schema": found.Schema, "version": found.Version}, err
+}

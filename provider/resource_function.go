@@ -1,0 +1,170 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
+)
+
+type functionModel struct {
+	postgres.Function
+	// These have the user's spelling, which a read keeps.
+	writtenModes    []string
+	writtenLanguage string
+	storedSettings  postgres.Pairs
+	dropCascade     bool
+}
+
+func functionResource() *resource.Definition[functionModel] {
+	body := attribute.RequiredText("The code, exactly. The older form `AS $$ … $$ LANGUAGE …` is accepted, and only what is between the dollar quotes is used.")
+	body.StateFunc = func(value any) string {
+		text, _ := value.(string)
+		return unwrapBody(text)
+	}
+	arguments := &schema.Schema{
+		Type: schema.TypeList, Optional: true, ForceNew: true,
+		Description: "The arguments, in order. Any change but to a default replaces the function, and so does removing a default.",
+		Elem: &schema.Resource{Schema: map[string]*schema.Schema{
+			"type":    {Type: schema.TypeString, Required: true, ForceNew: true, Description: "The type, in any spelling."},
+			"name":    {Type: schema.TypeString, Optional: true, ForceNew: true, Description: "The name, unquoted."},
+			"default": attribute.OptionalText("An SQL expression, such as `'ripe'` or `5`."),
+			"mode": {
+				Type: schema.TypeString, Optional: true, ForceNew: true, Default: "IN", Description: "`IN`, the default, `OUT`, `INOUT` or `VARIADIC`.",
+				ValidateFunc: validation.StringInSlice([]string{"IN", "OUT", "INOUT", "VARIADIC", ""}, true),
+			},
+		}},
+	}
+	return &resource.Definition[functionModel]{
+		Kind:        "function",
+		Description: "A function. Types and defaults are compared by meaning, so `int` is `integer`.",
+		Schema: map[string]*schema.Schema{
+			"name":     attribute.ForceNew(attribute.RequiredText("The function's name.")),
+			"database": attribute.Database(),
+			"schema":   attribute.ServerText("The schema that holds it. Defaults to `public`."),
+			"arg":      arguments,
+			"returns":  attribute.ForceNew(attribute.ServerText("A type, `SETOF` a type, or `TABLE(…)`. Defaults to what the output arguments give, or `void`.")),
+			"language": attribute.ForceNew(attribute.ByMeaning(&schema.Schema{
+				Type: schema.TypeString, Optional: true, Default: "plpgsql", Description: "The body's language. Defaults to `plpgsql`.",
+			}, strings.EqualFold)),
+			"body":             body,
+			"volatility":       attribute.Choice("What its result may depend on.", "VOLATILE", "STABLE", "IMMUTABLE"),
+			"parallel":         attribute.Choice("Whether it may run in a parallel query.", "UNSAFE", "RESTRICTED", "SAFE"),
+			"security_definer": attribute.Flag(false, "Whether it runs with its owner's privileges."),
+			"strict":           attribute.Flag(false, "Whether a null argument gives null without running it."),
+			"owner":            attribute.ServerText("The role that owns it. Left out, it is not managed."),
+			"settings":         attribute.UnmanagedIfOmitted("settings", attribute.TextMap("All the parameters that are set while it runs, such as `search_path`. Left out, they are not managed.")),
+			"drop_cascade":     attribute.Flag(false, "Whether destroy also drops what needs it, such as triggers and views."),
+		},
+		Names:     []string{"name", "database", "schema", "owner"},
+		Rules:     functionRules(),
+		ID:        func(v attribute.Values) string { return v.Text("database") + "." + shortFunctionID(v) },
+		ShortID:   shortFunctionID,
+		Import:    importFunction,
+		Decode:    decodeFunction,
+		Spellings: functionSpellings(),
+		Read:      readFunction,
+		Create:    func(_ context.Context, f functionModel) executor.Write { return postgres.CreateFunction(f.Function) },
+		Update:    func(_ context.Context, _, f functionModel) executor.Write { return postgres.UpdateFunction(f.Function) },
+		Delete: func(_ context.Context, f functionModel) executor.Write {
+			return postgres.DropFunction(f.Function, f.dropCascade)
+		},
+		Adopts: resource.AdoptsIdentical,
+	}
+}
+
+func functionRules() resource.Rules {
+	return resource.Rules{
+		customdiff.Parent(functionKind, "database", "schema", "name"),
+		inDatabase(),
+		inSchema().DeletedIfParentCascades().Replace(),
+		customdiff.ChildOf(extensionKind, "database", "language").DeletedIfParentCascades().Replace(),
+		ownedBy("owner"),
+		// CREATE OR REPLACE cannot remove a default. A default that is unknown is taken to stay.
+		customdiff.When(customdiff.Not(customdiff.Unknown("arg.*.default")), customdiff.Cleared("arg.*.default")).ForceNew("arg.*.default"),
+	}
+}
+
+func shortFunctionID(v attribute.Values) string {
+	return cmp.Or(v.Text("schema"), postgres.DefaultSchema) + "." + v.Text("name") + "(" + strings.Join(decodeSignature(v).Inputs(), ",") + ")"
+}
+
+func importFunction(id string) (attribute.Map, error) {
+	// The list of types starts at the first parenthesis outside quotes.
+	quoted := false
+	open := strings.IndexFunc(id, func(r rune) bool {
+		quoted = quoted != (r == '"')
+		return r == '(' && !quoted
+	})
+	parts := resource.SplitID(id[:max(open, 0)])
+	_, types, closed := sqltext.SplitSignature(id[max(open, 0):])
+	if !closed || len(parts) < 2 || len(parts) > 3 {
+		return nil, resource.IDError(id, "[database.]schema.name(type,type)")
+	}
+	arguments := make([]attribute.Map, len(types))
+	for i, name := range types {
+		arguments[i] = attribute.Map{"type": name}
+	}
+	found := attribute.Map{"schema": parts[len(parts)-2], "name": parts[len(parts)-1], "arg": arguments}
+	if len(parts) == 3 {
+		found["database"] = parts[0]
+	}
+	return found, nil
+}
+
+func decodeArgument(block attribute.Values) postgres.Argument {
+	return postgres.Argument{
+		Name: block.Text("name"), Type: block.Text("type"), Default: block.Text("default"),
+		Mode: strings.ToUpper(cmp.Or(block.Text("mode"), "IN")),
+	}
+}
+
+// decodeSignature reads only what tells the function from others.
+func decodeSignature(v attribute.Values) postgres.Function {
+	return postgres.Function{Name: v.Name("name"), Arguments: attribute.Each(v.Blocks("arg"), decodeArgument)}
+}
+
+func decodeFunction(v attribute.Values) functionModel {
+	f := functionModel{
+		Function:        decodeSignature(v),
+		writtenModes:    attribute.Each(v.Blocks("arg"), func(block attribute.Values) string { return block.Text("mode") }),
+		writtenLanguage: v.Text("language"), storedSettings: v.TextMap("settings"), dropCascade: v.Flag("drop_cascade"),
+	}
+	f.Database, f.Schema, f.Owner = v.Name("database"), cmp.Or(v.Name("schema"), postgres.DefaultSchema), v.NameIfSet("owner")
+	f.Returns, f.Language, f.Body = v.Text("returns"), strings.ToLower(f.writtenLanguage), unwrapBody(v.Text("body"))
+	f.Volatility, f.Parallel = v.Text("volatility"), v.Text("parallel")
+	f.SecurityDefiner, f.Strict = v.Flag("security_definer"), v.Flag("strict")
+	if v.IsSet("settings") {
+		f.Settings = f.storedSettings
+	}
+	return f
+}
+
+func readFunction(ctx context.Context, c *resource.Call, written functionModel) (attribute.Map, error) {
+	found, err := postgres.ReadFunction(ctx, c.Reader, written.Function)
+	if err != nil {
+		return nil, err
+	}
+	returns, errReturns := keepSpelling(written.Returns, found.Returns, func(a, b string) (bool, error) {
+		return postgres.SameResult(ctx, c.Reader, found.Database, a, b)
+	})
+	arguments, errArguments := encodeArguments(ctx, c.Reader, written, found)
+	settings, errSettings := keepSettingSpellings(ctx, c.Reader, written.storedSettings, found.Settings)
+	if err := cmp.Or(errReturns, errArguments, errSettings); err != nil {
+		return nil, err
+	}
+	return attribute.Map{
+		"schema": written.Schema, "arg": arguments, "returns": returns, "body": found.Body, "owner": found.Owner, "settings": settings,
+		"language": keepCase(written.writtenLanguage, found.Language), "volatility": keepCase(written.Volatility, found.Volatility),
+		"parallel": keepCase(written.Parallel, found.Parallel), "security_definer": found.SecurityDefiner, "strict": found.Strict,
+	}, nil
+}

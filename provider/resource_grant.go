@@ -1,0 +1,134 @@
+package provider
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
+)
+
+func grantResource() *resource.Definition[grantModel] {
+	schemaName := attribute.OptionalText("The schema. Ignored for `database`, `foreign_data_wrapper` and `foreign_server`, and required for the rest.")
+	schemaName.DiffSuppressFunc = func(_, _, _ string, d *schema.ResourceData) bool {
+		return d.Id() != "" && !objectType(attribute.Of(d)).InSchema()
+	}
+	return &resource.Definition[grantModel]{
+		Kind: "grant",
+		Description: "A role's privileges on objects that exist now. Only the difference is sent, in one transaction, so access never lapses during a change. " +
+			"Destroy revokes them, except from the objects' owner.",
+		Schema: map[string]*schema.Schema{
+			"role":     granteeAttribute(),
+			"database": attribute.RequiredText("The database that holds the objects, or is the object."),
+			"schema":   schemaName,
+			"object_type": objectTypeAttribute(acl.OnDatabase, acl.OnSchema, acl.OnTable, acl.OnColumn, acl.OnSequence,
+				acl.OnFunction, acl.OnProcedure, acl.OnRoutine, acl.OnWrapper, acl.OnServer),
+			"objects": attribute.TextSet("The objects' names, unquoted and without their schema. Empty means all in the schema; tables include views, " +
+				"materialized views and foreign tables. A routine is `name` for all its overloads, or `name(type, type)`. " +
+				"`column`, `foreign_data_wrapper` and `foreign_server` take exactly one; `database` and `schema` take none."),
+			"columns":           attribute.TextSet("The columns, for `column` only. Such a grant has exactly one privilege, and leaves the others alone."),
+			"privileges":        privilegesAttribute(),
+			"with_grant_option": attribute.Flag(false, "Whether the role can grant the privileges to others."),
+			"exclusive":         attribute.Flag(true, "Whether the role holds nothing else on the objects. With `false`, the grant adds to others."),
+			"drift":             driftAttribute(),
+		},
+		Names:     []string{"role", "database", "schema", "columns"},
+		Blamed:    []string{"objects"},
+		Rules:     grantRules(),
+		ID:        grantID,
+		Import:    importGrant,
+		Decode:    decodeGrant,
+		Spellings: privilegeSpellings(),
+		Read:      readGrant, Create: createGrant, Update: updateGrant, Delete: deleteGrant,
+		Written: attribute.Map{"drift": ""},
+		Adopts:  resource.AdoptsAsPlanned,
+	}
+}
+
+func grantRules() resource.Rules {
+	return resource.Rules{
+		heldByRole("role"),
+		inDatabase(),
+		inSchema().When(customdiff.Not(isOn(acl.OnDatabase, acl.OnWrapper, acl.OnServer))).DeletedWithParent().Replace(),
+		customdiff.ChildOf(functionKind, "database", "schema", "objects.*").When(isOn(acl.OnFunction, acl.OnRoutine)).
+			Through(routineName).AllIfEmpty().Movable().Restore(),
+		customdiff.ChildOf(extensionKind, "database", "objects.*").When(isOn(acl.OnWrapper)).Movable().Restore(),
+		customdiff.ChildOf(serverKind, "objects.*").When(isOn(acl.OnServer)).Movable().Restore(),
+		privilegeRules(decodeGrant,
+			customdiff.When(customdiff.Not(isOn(acl.OnDatabase, acl.OnWrapper, acl.OnServer)), customdiff.Planned("schema").IsEmpty()).
+				Reject("schema", "This object_type needs the schema that holds the objects."),
+			customdiff.When(isOn(acl.OnDatabase, acl.OnSchema), customdiff.Not(customdiff.Planned("objects").IsEmpty())).
+				Reject("objects", `objects cannot be set when object_type is "database" or "schema". Remove it.`),
+			customdiff.When(isOn(acl.OnColumn, acl.OnWrapper, acl.OnServer), customdiff.Not(customdiff.Planned("objects.#").Is(1))).
+				Reject("objects", "This object_type takes exactly one object."),
+			customdiff.When(isOn(acl.OnColumn), customdiff.Planned("columns").IsEmpty()).Reject("columns", "A grant on columns must list them."),
+			customdiff.When(isOn(acl.OnColumn), customdiff.Not(customdiff.Planned("privileges.#").Is(1))).
+				Reject("privileges", "A grant on columns takes exactly one privilege. Use a grant for each."),
+			customdiff.When(customdiff.Not(isOn(acl.OnColumn)), customdiff.Not(customdiff.Planned("columns").IsEmpty())).Reject("columns", `Only object_type = "column" takes columns.`),
+		),
+	}
+}
+
+func routineName(object string) string {
+	name, _, _ := sqltext.SplitSignature(object)
+	return name
+}
+
+func objectType(v attribute.Values) acl.ObjectType { return acl.ObjectType(v.Text("object_type")) }
+
+func decodeGrant(v attribute.Values) grantModel {
+	g := grantModel{
+		Role: v.Name("role"), Database: v.Name("database"), Type: objectType(v),
+		Objects: v.Texts("objects"), Columns: v.Names("columns"), Access: decodeAccess(v), Exclusive: v.Flag("exclusive"),
+	}
+	if g.Type.InSchema() {
+		g.Schema = v.Name("schema")
+	}
+	return g
+}
+
+func grantID(v attribute.Values) string {
+	parts := []string{v.Text("role"), v.Text("database")}
+	if objectType(v).InSchema() {
+		parts = append(parts, v.Text("schema"))
+	}
+	return strings.Join(slices.Concat(parts, []string{v.Text("object_type")}, inHashOrder(v.Texts("objects")), inHashOrder(v.Texts("columns"))), "_")
+}
+
+// inHashOrder is the order that names have in the ID: by their decimal hashes, compared as text.
+func inHashOrder(names []string) []string {
+	return slices.SortedFunc(slices.Values(names), func(a, b string) int {
+		return strings.Compare(strconv.Itoa(schema.HashString(a)), strconv.Itoa(schema.HashString(b)))
+	})
+}
+
+func importGrant(id string) (attribute.Map, error) {
+	malformed := resource.IDError(id, "role.database.object_type[.schema][.object…], or role.database.column.schema.table.privilege.column…")
+	parts := resource.SplitID(id)
+	if len(parts) < 3 {
+		return nil, malformed
+	}
+	found := attribute.Map{"role": parts[0], "database": parts[1], "object_type": parts[2]}
+	t, rest := acl.ObjectType(parts[2]), parts[3:]
+	if t.InSchema() && len(rest) > 0 {
+		found["schema"], rest = rest[0], rest[1:]
+	}
+	switch {
+	case t.Privileges(0) == 0, t == acl.OnType, t.InSchema() && found["schema"] == nil,
+		(t == acl.OnDatabase || t == acl.OnSchema) && len(rest) > 0,
+		(t == acl.OnWrapper || t == acl.OnServer) && len(rest) != 1,
+		t == acl.OnColumn && (len(rest) < 3 || acl.ParsePrivilege(rest[1]) == 0):
+		return nil, malformed
+	case t == acl.OnColumn:
+		found["objects"], found["privileges"], found["columns"] = rest[:1], rest[1:2], rest[2:]
+	default:
+		found["objects"] = rest
+	}
+	return found, nil
+}

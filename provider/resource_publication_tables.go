@@ -1,0 +1,99 @@
+package provider
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
+)
+
+func publicationSpellings() resource.Rules {
+	sameOperations := func(_ context.Context, c resource.Comparison) (bool, error) {
+		return slices.Equal(decodeOperations(c.Prior), decodeOperations(c.Planned)), nil
+	}
+	return resource.Rules{
+		customdiff.When(resource.Respelled(sameTables, "tables")).Keep("tables"),
+		customdiff.Keyed("table").When(resource.Respelled(sameTableBlock, "name", "columns", "where")).Keep("name", "columns", "where"),
+		customdiff.When(resource.Respelled(sameOperations, "publish_param")).Keep("publish_param"),
+	}
+}
+
+func decodeTableBlock(block attribute.Values) postgres.WantedTable {
+	return postgres.WantedTable{Spelling: block.Text("name"), Columns: block.Names("columns"), Where: block.Text("where")}
+}
+
+// encodeTables lists the published tables, in the user's spelling where there is one.
+func encodeTables(written []string, found postgres.Publication) []string {
+	if found.AllTables {
+		return found.Everything
+	}
+	spellings := map[postgres.Table]string{}
+	for _, m := range found.Members {
+		spellings[m.Table] = m.String()
+	}
+	find := found.Finder()
+	for _, spelling := range written {
+		if m, ok := find(spelling); ok {
+			spellings[m.Table] = spelling
+		}
+	}
+	return slices.Sorted(maps.Values(spellings))
+}
+
+// encodeTableBlocks keeps the blocks' order and spelling, so that one edited filter is one changed line.
+func encodeTableBlocks(ctx context.Context, r *executor.Reader, written []postgres.WantedTable, found postgres.Publication) ([]attribute.Map, error) {
+	if slices.ContainsFunc(found.Members, func(m postgres.Member) bool { return m.Locked }) {
+		return nil, pgerror.ErrTableLocked
+	}
+	var blocks []attribute.Map
+	find, placed := found.Finder(), map[postgres.Table]bool{}
+	for _, block := range written {
+		m, ok := find(block.Spelling)
+		if !ok || placed[m.Table] {
+			continue
+		}
+		where, err := keepSpelling(block.Where, m.Where, func(a, b string) (bool, error) {
+			return postgres.SameExpression(ctx, r, found.Database, m.Table, a, b)
+		})
+		if err != nil {
+			return nil, err
+		}
+		placed[m.Table] = true
+		blocks = append(blocks, attribute.Map{"name": block.Spelling, "columns": m.Columns, "where": where})
+	}
+	for _, m := range found.Members {
+		if !placed[m.Table] {
+			blocks = append(blocks, attribute.Map{"name": m.String(), "columns": m.Columns, "where": m.Where})
+		}
+	}
+	return blocks, nil
+}
+
+func sameTables(ctx context.Context, c resource.Comparison) (bool, error) {
+	found, err := postgres.ReadPublication(ctx, c.Reader, c.Stored.Name("database"), c.Stored.Name("name"))
+	// The prior spelling must hold too: during an apply, a schema may already have the new name that the plan showed.
+	lists := func(v attribute.Values) bool {
+		written := slices.Sorted(slices.Values(v.Texts("tables")))
+		return slices.Equal(encodeTables(written, found), written)
+	}
+	return lists(c.Prior) && lists(c.Planned), err
+}
+
+func sameTableBlock(ctx context.Context, c resource.Comparison) (bool, error) {
+	found, err := postgres.ReadPublication(ctx, c.Reader, c.Stored.Name("database"), c.Stored.Name("name"))
+	want := decodeTableBlock(c.Planned)
+	m, ok := found.Finder()(want.Spelling)
+	switch {
+	case !ok || !m.Is(c.Prior.Text("name")) || !m.HasColumns(want.Columns):
+		return false, err
+	case m.Locked:
+		return want.Where == c.Prior.Text("where"), nil
+	}
+	return postgres.SameExpression(ctx, c.Reader, found.Database, m.Table, m.Where, want.Where)
+}

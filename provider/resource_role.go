@@ -1,0 +1,182 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
+)
+
+type roleModel struct {
+	postgres.Role
+	// password is password or password_wo. writtenPassword is password as it is in the state.
+	password, writtenPassword, passwordVersion string
+	writtenExpiry                              string
+	memberOf                                   []string
+	managesMemberships                         bool
+	reassign, keep                             bool
+}
+
+func roleResource() *resource.Definition[roleModel] {
+	timeout := func(description string) *schema.Schema {
+		return &schema.Schema{
+			Type: schema.TypeInt, Optional: true, ValidateFunc: validation.IntBetween(0, attribute.MaxInteger),
+			Description: description + " In milliseconds; 0 or left out removes the setting.",
+		}
+	}
+	return &resource.Definition[roleModel]{
+		Kind: "role",
+		Description: "A role. Only a SCRAM verifier of its password is sent to the server. A rename is made in place, and keeps its privileges. " +
+			"When it is replaced under the same name, the new role gets all that the old one owned.",
+		Schema: map[string]*schema.Schema{
+			"name": attribute.RequiredText("The role's name."),
+			"password": {
+				Type: schema.TypeString, Optional: true, Sensitive: true, ConflictsWith: []string{"password_wo", "password_wo_version"},
+				Description: "The password, in clear or as an `md5…` or `SCRAM-SHA-256$…` verifier; `NULL` for none. It is kept in the state. " +
+					"Removing it clears the password. A change made outside is drift if the admin is a superuser.",
+			},
+			"password_wo": {
+				Type: schema.TypeString, Optional: true, Sensitive: true, WriteOnly: true, RequiredWith: []string{"password_wo_version"},
+				Description: "The password, kept out of the plan and the state. It is sent when `password_wo_version` changes.",
+			},
+			"password_wo_version": {
+				Type: schema.TypeString, Optional: true, RequiredWith: []string{"password_wo"},
+				Description: "Any text. Change it to send `password_wo` again.",
+			},
+			"encrypted_password": attribute.Flag(true, "Has no effect: passwords are always hashed."),
+			"encrypted": {
+				Type: schema.TypeString, Optional: true, Deprecated: "It has no effect: remove it.",
+				Description: "Has no effect.",
+			},
+			"valid_until": attribute.ByMeaning(&schema.Schema{
+				Type: schema.TypeString, Optional: true, Default: postgres.NeverExpires,
+				Description: "When the password expires, in any form that PostgreSQL reads, such as RFC 3339. Defaults to `infinity`.",
+			}, sameExpiry),
+			"superuser":                 attribute.Flag(false, "Whether it passes every permission check."),
+			"create_database":           attribute.Flag(false, "Whether it can create databases."),
+			"create_role":               attribute.Flag(false, "Whether it can create roles."),
+			"inherit":                   attribute.Flag(true, "Whether it has the privileges of the roles that it is a member of."),
+			"login":                     attribute.Flag(false, "Whether it can log in."),
+			"replication":               attribute.Flag(false, "Whether it can replicate, and manage replication slots."),
+			"bypass_row_level_security": attribute.Flag(false, "Whether it passes every row-level security policy."),
+			"connection_limit":          attribute.ConnectionLimit(),
+			"roles": attribute.UnmanagedIfOmitted("roles", attribute.TextSet("All the roles that it is a direct member of; `[]` for none. "+
+				"Leave it out to manage memberships with `postgresql_grant_role`.")),
+			"search_path":                         attribute.TextList("The schemas that its sessions search, in order and unquoted. `$user` is its own."),
+			"assume_role":                         attribute.OptionalText("The role that its sessions switch to on login."),
+			"statement_timeout":                   timeout("How long one of its statements may run."),
+			"idle_in_transaction_session_timeout": timeout("How long one of its sessions may idle in a transaction."),
+			"skip_reassign_owned":                 attribute.Flag(false, "Whether destroy leaves its objects and privileges alone. By default the admin gets what it owns, in every database."),
+			"skip_drop_role":                      attribute.Flag(false, "Whether destroy leaves the role itself on the server. It then loses only what it has in the provider's database."),
+			"comment":                             attribute.Comment(),
+		},
+		Names:  []string{"name", "roles", "assume_role"},
+		Rules:  roleRules(),
+		ID:     resource.DottedID("name"),
+		Import: resource.ImportDotted("name"),
+		Decode: decodeRole,
+		Read:   readRole, Create: createRole, Update: updateRole, Delete: deleteRole,
+		Slow: true, // Dropping a role visits every database in which the role has something.
+	}
+}
+
+func roleRules() resource.Rules {
+	return resource.Rules{
+		customdiff.Parent(roleKind, "name"),
+		customdiff.When(customdiff.Prior("skip_reassign_owned").Is(false), customdiff.Prior("skip_drop_role").Is(false)).Cascade(),
+		customdiff.ChildOf(roleKind, "roles.*").Movable().Restore(),
+		resource.NotReserved("name", acl.Public, "none"),
+	}
+}
+
+func decodeRole(v attribute.Values) roleModel {
+	return roleModel{
+		Role: postgres.Role{
+			Name: v.Name("name"), Comment: v.Text("comment"), Superuser: v.Flag("superuser"), CreateDB: v.Flag("create_database"),
+			CreateRole: v.Flag("create_role"), Inherit: v.Flag("inherit"), Login: v.Flag("login"), Replication: v.Flag("replication"),
+			BypassRLS: v.Flag("bypass_row_level_security"), ConnectionLimit: v.Number("connection_limit"), ValidUntil: expiry(v.Text("valid_until")),
+			Settings: postgres.RoleSettings{
+				SearchPath: v.Texts("search_path"), AssumeRole: v.Name("assume_role"), StatementTimeout: v.Number("statement_timeout"),
+				IdleInTransactionTimeout: v.Number("idle_in_transaction_session_timeout"),
+			},
+		},
+		password:        meantPassword(cmp.Or(v.WriteOnlyText("password_wo"), v.Text("password"))),
+		writtenPassword: v.Text("password"), passwordVersion: v.Text("password_wo_version"), writtenExpiry: v.Text("valid_until"),
+		memberOf: slices.Sorted(slices.Values(v.Names("roles"))), managesMemberships: v.IsSet("roles"),
+		reassign: !v.Flag("skip_reassign_owned"), keep: v.Flag("skip_drop_role"),
+	}
+}
+
+// meantPassword turns the word NULL into no password.
+func meantPassword(password string) string {
+	if strings.EqualFold(password, "NULL") {
+		return ""
+	}
+	return password
+}
+
+func createRole(_ context.Context, role roleModel) executor.Write {
+	want := postgres.RoleChange{Role: role.Role, MemberOf: &role.memberOf}
+	if role.password != "" {
+		want.Password = &role.password
+	}
+	return postgres.CreateRole(want)
+}
+
+func readRole(ctx context.Context, c *resource.Call, stored roleModel) (attribute.Map, error) {
+	role, err := postgres.ReadRole(ctx, c.Reader, stored.Name)
+	if err != nil {
+		return nil, err
+	}
+	if role.ValidUntil, err = keepExpirySpelling(ctx, c.Reader, stored.writtenExpiry, role.ValidUntil); err != nil {
+		return nil, err
+	}
+	found := encodeRole(role)
+	if stored.writtenPassword != "" && !role.HasPassword(stored.password) {
+		found["password"] = *role.Verifier
+	}
+	// A write-only password is not at hand to compare, so only its removal shows.
+	if stored.passwordVersion != "" && role.Verifier != nil && *role.Verifier == "" && !c.AfterWrite {
+		found["password_wo_version"] = ""
+	}
+	return found, nil
+}
+
+func encodeRole(r postgres.Role) attribute.Map {
+	return attribute.Map{
+		"name": r.Name, "comment": r.Comment, "superuser": r.Superuser, "create_database": r.CreateDB, "create_role": r.CreateRole,
+		"inherit": r.Inherit, "login": r.Login, "replication": r.Replication, "bypass_row_level_security": r.BypassRLS,
+		"connection_limit": r.ConnectionLimit, "valid_until": r.ValidUntil, "roles": r.MemberOf(), "search_path": r.Settings.SearchPath,
+		"assume_role": r.Settings.AssumeRole, "statement_timeout": r.Settings.StatementTimeout,
+		"idle_in_transaction_session_timeout": r.Settings.IdleInTransactionTimeout,
+	}
+}
+
+func updateRole(ctx context.Context, prior, planned roleModel) executor.Write {
+	want := postgres.RoleChange{Role: planned.Role, PasswordAfterRename: planned.password}
+	if planned.writtenPassword != prior.writtenPassword || planned.passwordVersion != prior.passwordVersion {
+		want.Password = &planned.password
+	}
+	// Under ignore_changes the list is merely the refreshed one, and may be behind postgresql_grant_role.
+	if planned.managesMemberships && (!slices.Equal(prior.memberOf, planned.memberOf) || customdiff.Restoring(ctx, "roles")) {
+		want.MemberOf = &planned.memberOf
+	}
+	return postgres.UpdateRole(prior.Name, want)
+}
+
+func deleteRole(ctx context.Context, role roleModel) executor.Write {
+	if successor, replaced := customdiff.Successor(ctx); replaced && successor[0] == role.Name && role.reassign && !role.keep {
+		return postgres.RetireRole(role.Name)
+	}
+	return postgres.DropRole(role.Name, role.reassign, role.keep)
+}
