@@ -7,9 +7,9 @@ PLATFORM  = $(shell go env GOOS)_$(shell go env GOARCH)
 PLUGINS   = $(HOME)/.terraform.d/plugins/registry.terraform.io/terraformproviderpostgresql/postgresql/$(VERSION)/$(PLATFORM)
 TOOLS    := .tools/bin
 MODULES  := . examples/sdkv1
-GOTEST   := go test -count=1 -timeout=30m -ldflags='-s -w' $(TESTFLAGS)
+GOTEST   := go test -count=1 -timeout=30m -parallel=4 -ldflags='-s -w' $(TESTFLAGS)
 
-.PHONY: help build install test test-acceptance test-matrix test-release vet lint docs docs-check demo demo-scenarios bench clean
+.PHONY: help build install test test-race test-acceptance test-matrix test-release vet lint docs docs-check demo demo-scenarios bench clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -23,6 +23,9 @@ install: build ## Put the provider where terraform init finds it
 
 test: ## Run every test, against real Terraform and PostgreSQL (TESTFLAGS='-run Slot')
 	for module in $(MODULES); do (cd $$module && $(GOTEST) ./...) || exit; done
+
+test-race: ## Run the unit tests of the toolkit and of internal/ under the race detector
+	$(GOTEST) -race -short ./customdiff/... ./internal/...
 
 test-acceptance: ## Run the tests that depend on the server (TEST_POSTGRES=18 TEST_ADMIN=managed TEST_TERRAFORM=opentofu)
 	$(GOTEST) ./provider/... ./internal/postgres/...

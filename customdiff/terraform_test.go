@@ -48,6 +48,9 @@ func TestMain(m *testing.M) {
 // underTerraform serves the provider "toy" under terraform-plugin-mux. The check for stamps ends every test.
 func underTerraform(t testing.TB, resources func() map[string]*schema.Resource, steps ...tftest.TestStep) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("runs Terraform")
+	}
 	dir := t.TempDir()
 	for i, step := range steps {
 		if !step.PlanOnly && step.ExpectError == nil {

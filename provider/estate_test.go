@@ -3,6 +3,7 @@ package provider_test
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -106,4 +107,33 @@ function|weigh(integer)|on function`)
 	e.SQL(pg, `DROP TABLE safe."Keys"`)
 	e.Destroy()
 	e.Expect(pg, labels, "")
+}
+
+// loadEveryResource needs the option Labels.
+func loadEveryResource(e *acctest.Env) {
+	e.Setenv("TF_VAR_superuser", strconv.FormatBool(!e.Managed()))
+	e.Estate("every-resource")
+	e.SecondServer().SQL(pg, "CREATE TABLE crates (id int PRIMARY KEY); CREATE PUBLICATION outflow FOR TABLE crates; CREATE PUBLICATION more")
+}
+
+// The state was written by commit 0873f28, with schema version 0.
+func TestStateOfSchemaVersion0Opens(t *testing.T) {
+	e := acctest.New(t, acctest.Superuser(), acctest.Labels())
+	e.RequireTerraform("1.11") // An older one plans to remove the sensitive marks that 1.11 put in the state.
+	loadEveryResource(e)
+	e.Apply()
+	e.WriteFile(acctest.StateFile, e.Fixture("state-0873f28.json"))
+	recorded := e.State()
+	e.ExpectEmptyPlan()
+	e.Apply("-refresh-only")
+	refreshed := e.State()
+	for address, instance := range recorded {
+		for key, want := range instance.Attrs {
+			ofThisServer := slices.Contains([]string{"oid", "status", "version", "wal_status", "inherit", "set"}, key)
+			if got := refreshed[address].Attrs[key]; got != want && !ofThisServer && !mayDiffer(address, key, want, got) {
+				t.Errorf("%s has %s = %q, and the recorded state %q", address, key, got, want)
+			}
+		}
+	}
+	e.Destroy()
 }

@@ -1,9 +1,11 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
@@ -30,9 +32,23 @@ func SameExpression(ctx context.Context, r *executor.Reader, database string, ov
 	if a == b || a == "" || b == "" {
 		return a == b, nil
 	}
+	both, alias := sqltext.Expression(a)+", "+sqltext.Expression(b), " AS "+sqltext.Identifier(over.Name)
 	// A row of the table's type stands in for the table, which the admin may have no right to read.
-	return sameOutputs(ctx, r, database, fmt.Sprintf("%s, %s FROM pg_catalog.json_populate_record(NULL::%s, '{}'::pg_catalog.json, false) AS %s",
-		sqltext.Expression(a), sqltext.Expression(b), over.sql(), sqltext.Identifier(over.Name)))
+	same, err := sameOutputs(ctx, r, database, both+" FROM pg_catalog.json_populate_record(NULL::"+over.sql()+", '{}'::pg_catalog.json, false)"+alias)
+	if !pgerror.HasCode(err, pgerror.InsufficientPrivilege) {
+		return same, err
+	}
+	// Naming the table's type takes USAGE on its schema, which a plan cannot borrow. A row of the columns concerned does not.
+	columns, err := r.StartShared(ctx, database, statement.Select(`
+		SELECT format('%I %s', a.attname, format_type(a.atttypid, a.atttypmod))
+		FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+		WHERE n.nspname = $1 AND c.relname = $2 AND a.attnum > 0 AND NOT a.attisdropped
+			AND (strpos(lower($3), lower(replace(a.attname, '"', '""'))) > 0)`, over.Schema, over.Name, both))()
+	if err != nil {
+		return false, err
+	}
+	return sameOutputs(ctx, r, database, both+" FROM pg_catalog.json_to_record('{}'::pg_catalog.json)"+alias+
+		" ("+cmp.Or(strings.Join(executor.Texts(columns), ", "), "unused boolean")+")")
 }
 
 // sameOutputs has the server's planner print two outputs in its own spelling. The query is not run.

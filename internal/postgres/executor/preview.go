@@ -40,6 +40,10 @@ func previewBorrowing(ctx context.Context, r *Reader, step statement.Step) ([]st
 	if err != nil {
 		return nil, err
 	}
+	// The changes that run first can remove the very objects whose owners' rights such a step needs.
+	for i := 1; step.MayBeStale && i < len(borrowed.borrow)-1; i++ {
+		borrowed.borrow[i].IfNeeded = true
+	}
 	if step.Fallback != nil {
 		fallback := *step.Fallback
 		fallback.Step.Statements, step.Fallback = borrowed.around(fallback.Step.Statements), &fallback

@@ -33,6 +33,8 @@ func (s Step) script() []string {
 		line := statement.String() + ";"
 		if statement.Blocks != Nothing {
 			line += fmt.Sprintf(" -- blocks %s %s", statement.Blocks, statement.On)
+		} else if statement.IfNeeded {
+			line += " -- only if still needed"
 		}
 		lines = append(lines, line)
 	}

@@ -20,6 +20,8 @@ type Statement struct {
 	Blocks Traffic
 	// On describes the objects that the command locks, such as `table "barn"."apples"`.
 	On string
+	// IfNeeded marks, in a preview, a command that the apply may find no need for.
+	IfNeeded bool
 
 	Effect Effect
 	// Loses describes the data that the command destroys, and Cascades the objects elsewhere that it drops too. Only a

@@ -118,9 +118,9 @@ func (p *Plan) Apply() *Result {
 }
 
 // TryApply is [Plan.Apply], but accepts failure.
-func (p *Plan) TryApply() *Result {
+func (p *Plan) TryApply(args ...string) *Result {
 	p.t.Helper()
-	return p.env.Run("apply", p.file)
+	return p.env.Run(slices.Concat([]string{"apply"}, args, []string{p.file})...)
 }
 
 // Converge applies the saved plan and checks that the next plan is empty.

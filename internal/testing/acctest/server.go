@@ -1,6 +1,7 @@
 package acctest
 
 import (
+	"regexp"
 	"testing"
 	"time"
 
@@ -83,5 +84,15 @@ func (s *Server) Restart() {
 	s.t.Helper()
 	if err := s.Server.Restart(s.t.Context()); err != nil {
 		s.t.Fatal(err)
+	}
+}
+
+// AwaitServerLog waits for the server to log something that matches.
+func (s *Server) AwaitServerLog(pattern *regexp.Regexp) {
+	s.t.Helper()
+	for deadline := time.Now().Add(commandLimit); !pattern.MatchString(s.ServerLog()); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			s.t.Fatalf("the server has not logged %s:\n%s", pattern, s.ServerLog())
+		}
 	}
 }

@@ -1,5 +1,5 @@
-// Package netproxy is a loopback proxy for PostgreSQL that adds latency, counts traffic and cuts
-// connections.
+// Package netproxy is a loopback proxy for PostgreSQL that adds latency, counts and records traffic, and
+// cuts or silences connections.
 package netproxy
 
 import (
@@ -48,6 +48,10 @@ type Proxy struct {
 	cutAt  int
 	moment Moment
 	didCut bool
+
+	recording    bool
+	received     []Statement
+	silenceAfter string
 }
 
 // Start starts a proxy to the address target, which runs until ctx ends or it is closed. Each

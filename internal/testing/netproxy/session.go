@@ -23,6 +23,8 @@ const tlsHandshake = 0x16
 // Message types.
 const (
 	query         = 'Q'
+	parse         = 'P'
+	bind          = 'B'
 	execute       = 'E'
 	syncPoint     = 'S'
 	flush         = 'H'
@@ -78,6 +80,10 @@ type session struct {
 	up, down stream
 	// lostReply numbers the reply to withhold among this session's, the login's being 1.
 	lostReply atomic.Int64
+	// silent says that nothing passes any more, although both ends stay open.
+	silent atomic.Bool
+	// database is that of the login, and parsed the statement that the next Bind is for.
+	database, parsed string
 }
 
 func newSession(ctx context.Context, proxy *Proxy, client, server net.Conn) *session {
@@ -126,6 +132,7 @@ func (s *session) negotiate() (readable, ok bool) {
 			}
 		default:
 			s.proxy.count(&s.proxy.counts.Logins)
+			s.noteLogin(size)
 			return true, s.up.forward(size)
 		}
 	}
@@ -151,13 +158,14 @@ func (s *session) forwardRequests() {
 		if kind == query || kind == execute {
 			s.proxy.count(&s.proxy.counts.Statements)
 		}
+		s.noteRequest(kind, size)
 		// After a Flush the client would wait for the reply that is withheld, and never send Sync.
 		if !s.up.forward(size) || doomed && kind == flush {
 			return
 		}
 		if kind == query || kind == syncPoint {
 			inRequest = false
-			if doomed {
+			if doomed || s.silent.Load() {
 				_, _ = s.up.from.WriteTo(io.Discard) // until forwardReplies hangs up
 				return
 			}
@@ -170,6 +178,9 @@ func (s *session) forwardReplies() {
 		kind, size, ok := s.down.peek()
 		switch {
 		case !ok:
+			return
+		case s.silent.Load():
+			_, _ = s.down.from.WriteTo(io.Discard)
 			return
 		case reply == s.lostReply.Load():
 			if _, err := s.down.from.Discard(size); err != nil || kind == readyForQuery {
