@@ -247,3 +247,23 @@ func TestTableGrantMayNameASequence(t *testing.T) {
 	e.Destroy()
 	e.Expect(pg, sequence, "f\nt")
 }
+
+// The new list has as many objects as the schema has tables, and is still not all of them.
+func TestListedSequenceDoesNotStandInForATable(t *testing.T) {
+	e := acctest.New(t)
+	e.SQL(pg, "CREATE ROLE picker; CREATE TABLE apples (); CREATE TABLE secret (); CREATE SEQUENCE ids")
+	const config = `
+		resource "postgresql_grant" "read" {
+			role        = "picker"
+			database    = "postgres"
+			schema      = "public"
+			object_type = "table"
+			objects     = %s
+			privileges  = [%q]
+		}`
+	e.Config(fmt.Sprintf(config, "[]", "INSERT"))
+	e.Apply()
+	e.Config(fmt.Sprintf(config, `["apples", "ids"]`, "SELECT"))
+	e.Plan().Expect(changes{readGrant: update}).Converge()
+	e.Expect(pg, "SELECT has_table_privilege('picker', 'secret', 'SELECT'), has_sequence_privilege('picker', 'ids', 'SELECT')", "f|t")
+}

@@ -53,7 +53,7 @@ func indexResource() *resource.Definition[indexModel] {
 			"column":             columns,
 			"include":            attribute.TextList("Further columns to store in it. A change replaces it."),
 			"where":              attribute.ForceNew(attribute.OptionalText("An SQL condition on the rows to index, compared by meaning.")),
-			"storage_parameters": attribute.TextMap("All its storage parameters, such as `fillfactor`."),
+			"storage_parameters": attribute.TextMap("All its storage parameters, such as `fillfactor`. On a partitioned table, a change replaces it."),
 			"concurrently": attribute.Flag(true, "Whether to build and drop it without blocking writes. A partitioned table's is then built partition by partition; "+
 				"dropping that one always takes a brief lock."),
 			"status": attribute.ComputedText("`valid`; `invalid` after a failed build; `building`; or `waiting` while some partitions lack it."),
@@ -87,9 +87,17 @@ func indexRules() resource.Rules {
 		customdiff.When(customdiff.Prior("status").Is(postgres.IndexInvalid)).Warn("Index is invalid",
 			"A concurrent build or drop of it failed. No query uses it, and it may still slow down writes."),
 		customdiff.When().ForceNew("column", "include"),
+		// PostgreSQL cannot change the parameters of a partitioned table's index.
+		customdiff.When(customdiff.Changed("storage_parameters"), customdiff.Holds("its table is partitioned", isPartitioned)).ForceNew("storage_parameters"),
 		customdiff.Keyed("column").When(customdiff.Planned("name").IsEmpty(), customdiff.Planned("expression").IsEmpty()).Reject("", "Give either name or expression."),
 		customdiff.Keyed("column").When(customdiff.Configured("name")).Forbid("expression"),
 	}
+}
+
+// isPartitioned is false if the server cannot be asked. The update then fails, which loses nothing.
+func isPartitioned(ctx context.Context, plan *customdiff.Values, s *resource.Session) (bool, error) {
+	found, _ := postgres.ReadIndex(ctx, s.Reader(), decodeIndexName(attribute.InPlan(plan, customdiff.Current)))
+	return found.Partitioned, nil
 }
 
 func decodeIndexColumn(block attribute.Values) postgres.IndexColumn {

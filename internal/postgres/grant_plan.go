@@ -121,7 +121,8 @@ func (change grantChange) batches(groups []securables, major int) []grantBatch {
 	var batches []grantBatch
 	for _, c := range slices.SortedFunc(maps.Keys(byChange), acl.Change.Compare) {
 		batch := *byChange[c]
-		batch.everything = change.inSchema() && change.listedNames() == nil && len(batch.objects) == total
+		batch.everything = change.inSchema() && change.listedNames() == nil && len(batch.objects) == total &&
+			!slices.ContainsFunc(batch.objects, func(object securable) bool { return !everything.includes(object) })
 		slices.SortFunc(batch.objects, securable.compare)
 		batches = append(batches, batch)
 	}

@@ -1,7 +1,7 @@
 package postgres
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
@@ -19,7 +19,7 @@ func planUserMapping(want UserMapping, replace bool, serverOwner, database strin
 	create := statement.New(spell(func(_, value string) string { return value }), serverOwner)
 	create.Masked, create.Unlogged = spell(func(_, _ string) string { return sqltext.Hidden }), true
 	for _, name := range want.Options.names() {
-		if !strings.HasPrefix(name, "user") { // An error that names a role must stay readable.
+		if !slices.Contains([]string{"user", "username", "user_name"}, name) { // An error that names a role must stay readable.
 			create.Secrets = append(create.Secrets, want.Options[name])
 		}
 	}

@@ -6,12 +6,14 @@ import "strings"
 func SplitSignature(text string) (name string, arguments []string, ok bool) {
 	name, list, ok := strings.Cut(text, "(")
 	if list, closed := strings.CutSuffix(strings.TrimSpace(list), ")"); ok && closed {
-		return strings.TrimSpace(name), SplitArguments(list), true
+		if arguments = SplitArguments(list); arguments != nil || strings.TrimSpace(list) == "" {
+			return strings.TrimSpace(name), arguments, true
+		}
 	}
 	return text, nil, false
 }
 
-// SplitArguments cuts at the commas that are outside quotes and parentheses.
+// SplitArguments cuts at the commas that are outside quotes and parentheses. It returns nil if those are not closed.
 func SplitArguments(list string) []string {
 	if strings.TrimSpace(list) == "" {
 		return nil
@@ -33,6 +35,9 @@ func SplitArguments(list string) []string {
 		case r == ',' && depth == 0:
 			arguments, start = append(arguments, strings.TrimSpace(list[start:i])), i+1
 		}
+	}
+	if quoted || depth != 0 {
+		return nil
 	}
 	return arguments
 }

@@ -3,7 +3,7 @@ package statement
 // Plan is all the statements of one create, update or delete, in order.
 type Plan struct {
 	Steps []Step
-	// Adopts says that a create has found its object already there, and takes the object over.
+	// Adopts says that the object is already there. For a create, that means taking the object over.
 	Adopts bool
 }
 
