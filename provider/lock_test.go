@@ -150,10 +150,11 @@ func TestPlanWaitsForNoTable(t *testing.T) {
 	e.Apply()
 	holder := e.Session(pgserver.Superuser, pg)
 	holder.Exec("BEGIN; LOCK other")
+	logged := len(e.ServerLog())
 	e.ExpectEmptyPlan().ExpectNoWarnings()
 	holder.Exec("LOCK t")
 	e.ExpectEmptyPlan().ExpectWarning("postgresql_index.partial", "locked by another session")
-	if strings.Contains(e.ServerLog(), "lock timeout") {
+	if strings.Contains(e.ServerLog()[logged:], "lock timeout") {
 		t.Error("a plan waited for a lock")
 	}
 }

@@ -20,6 +20,7 @@ const Address = "registry.terraform.io/terraformproviderpostgresql/postgresql"
 
 // New returns the provider's schema and functions. It only works when served by NewServer.
 func New() *schema.Provider {
+	registerSchemaCopier()
 	p := &schema.Provider{Schema: providerSchema(), ConfigureContextFunc: configure}
 	p.ResourcesMap = map[string]*schema.Resource{
 		"postgresql_database":                  databaseResource().Build(),

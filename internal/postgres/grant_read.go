@@ -106,7 +106,11 @@ func startGrantTargets(ctx context.Context, r *executor.Reader, g Grant, names [
 		}
 	}
 	if g.Schema != "" {
-		awaitSchema = namedSecurables(acl.OnSchema).require(ctx, r, home, schemaObject(g.Database, g.Schema))
+		schemas := namedSecurables(acl.OnSchema)
+		if r.Applying() && g.Type != acl.OnSchema { // No other grant can share the answer, so the privileges are left out.
+			schemas.SQL = `SELECT nspname AS key, pg_get_userbyid(nspowner) AS owner FROM pg_namespace`
+		}
+		awaitSchema = schemas.require(ctx, r, home, schemaObject(g.Database, g.Schema))
 	}
 	awaitObjects := startGrantObjects(ctx, r, g, names)
 	return func() (targets grantTargets, err error) {

@@ -37,10 +37,18 @@ func RetireRole(name string) executor.Write {
 			return statement.Plan{}, err
 		}
 		awaitRole := roleNames().find(ctx, r, r.Database(), roleObject(name))
-		earlier, errEarlier := optional(findRoleDependencies(ctx, r, retiredRoleName(name))())
+		earlier, errEarlier := readRetiredRole(ctx, r, name)
 		_, errRole := awaitRole()
 		return planRoleRetirement(name, earlier, server), cmp.Or(errRole, errEarlier)
 	}
+}
+
+// readRetiredRole returns nil if no role of the name is retired, which a much cheaper query tells.
+func readRetiredRole(ctx context.Context, r *executor.Reader, name string) (*roleDependencies, error) {
+	if found, err := optional(roleNames().find(ctx, r, r.Database(), roleObject(retiredRoleName(name)))()); found == nil || err != nil {
+		return nil, err
+	}
+	return optional(findRoleDependencies(ctx, r, retiredRoleName(name))())
 }
 
 // findRoleDependencies passes over invalid databases, which nobody can enter.

@@ -43,7 +43,7 @@ func CreateRole(want RoleChange) executor.Write {
 		if err != nil {
 			return statement.Plan{}, err
 		}
-		retired, err := optional(findRoleDependencies(ctx, r, retiredRoleName(want.Name))())
+		retired, err := readRetiredRole(ctx, r, want.Name)
 		if retired == nil || err != nil {
 			return planRoleCreate(nil, want, nil, server), err
 		}

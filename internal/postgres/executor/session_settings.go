@@ -41,13 +41,19 @@ func setLockTimeout(timeout time.Duration) string {
 // abandonmentSettings have the server end a transaction within 30 seconds of the provider's last sign of life: when the
 // transaction is idle, when the network is silent, and from PostgreSQL 14 when the provider is killed during a statement.
 // The server refuses that last setting on systems that cannot check a socket.
-func abandonmentSettings(server statement.Server) command {
-	sql := `SELECT set_config('idle_in_transaction_session_timeout', '20s', true), set_config('tcp_user_timeout', '20s', true),
+func abandonmentSettings(server statement.Server) string {
+	sql := `set_config('idle_in_transaction_session_timeout', '20s', true), set_config('tcp_user_timeout', '20s', true),
 		set_config('tcp_keepalives_idle', '10s', true), set_config('tcp_keepalives_interval', '5s', true)`
 	if server.AtLeast(14) {
 		sql += `, CASE WHEN version() LIKE '%linux%' THEN set_config('client_connection_check_interval', '2s', true) END`
 	}
-	return command{sql: sql}
+	return sql
+}
+
+const suspendTimeouts = `set_config('statement_timeout', '0', true), set_config('lock_timeout', '0', true)`
+
+func resumeTimeouts(lockTimeout time.Duration) command {
+	return command{sql: `SELECT set_config('statement_timeout', NULL, true), ` + setLockTimeout(lockTimeout)}
 }
 
 // queryCommands returns the commands for a query, which start from the settings of restore and end with them. It also

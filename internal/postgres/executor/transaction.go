@@ -42,24 +42,18 @@ func (a *application) begin(ctx context.Context, database string, locks ...strin
 	tx := &transaction{executor: a.executor, locks: a.locks, conn: conn}
 	tx.queued = []command{
 		{sql: "BEGIN ISOLATION LEVEL READ COMMITTED, READ WRITE"}, catalogSettings(0),
-		{sql: sessionQuery + ", txid_current()", rows: &tx.session}, abandonmentSettings(a.executor.KnownServer()),
+		{sql: sessionQuery + ", txid_current(), " + abandonmentSettings(a.executor.KnownServer()) + ", " + suspendTimeouts, rows: &tx.session},
 	}
+	// PostgreSQL itself does not lock an object to change its privileges: the second writer just fails. An advisory lock
+	// blocks nobody but other writes, so the wait for it has no limit.
 	for _, name := range locks {
 		if name != "" {
-			tx.queueAdvisoryLock(name)
+			key := strconv.Itoa(int(crc32.ChecksumIEEE([]byte(name)) >> 1))
+			tx.queued = append(tx.queued, command{sql: `SELECT pg_advisory_xact_lock(` + advisoryLockSpace + `, $1)`, args: []string{key}})
 		}
 	}
-	tx.queued = append(tx.queued, catalogSettings(a.locks.timeout))
+	tx.queued = append(tx.queued, resumeTimeouts(a.locks.timeout))
 	return tx, nil
-}
-
-// queueAdvisoryLock waits for as long as it takes, which blocks nobody but other writes. PostgreSQL itself does not lock an
-// object to change its privileges: the second writer just fails.
-func (tx *transaction) queueAdvisoryLock(name string) {
-	tx.queued = append(tx.queued,
-		command{sql: `SELECT set_config('statement_timeout', '0', true), set_config('lock_timeout', '0', true)`},
-		command{sql: `SELECT pg_advisory_xact_lock(` + advisoryLockSpace + `, $1)`, args: []string{strconv.Itoa(int(crc32.ChecksumIEEE([]byte(name)) >> 1))}},
-		command{sql: `SELECT set_config('statement_timeout', NULL, true)`})
 }
 
 // start queues a query. Waiting for its answer sends all that is queued.

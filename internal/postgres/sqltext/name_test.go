@@ -88,6 +88,7 @@ func TestSplitSignature(t *testing.T) {
 		{"a signature may have no arguments", "weigh()", "weigh", nil, true},
 		{"spaces do not count", "weigh ( int,varchar(5) ) ", "weigh", []string{"int", "varchar(5)"}, true},
 		{"an open parenthesis is part of a name", "weigh(int", "weigh(int", nil, false},
+		{"a stray parenthesis does not make a list of no arguments", "weigh(int))", "weigh(int))", nil, false},
 	} {
 		if name, arguments, ok := SplitSignature(c.text); name != c.name || !slices.Equal(arguments, c.arguments) || ok != c.ok {
 			t.Errorf("%s: got %q, %q and %t", c.reason, name, arguments, ok)
