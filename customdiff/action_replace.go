@@ -49,8 +49,12 @@ func (r Rule) ForceNew(keys ...string) schema.CustomizeDiffFunc {
 // replaces, as [Rule.ForceNew] does.
 //
 // Delete will be called on the dead object, and must accept "not found". ignore_changes = all cancels the replacement.
+//
+// A saved plan may be applied after somebody has repaired the object. So under [NewServer] the apply calls Read again just
+// before Delete, and fails if the object is there and the condition no longer holds for it. For that the rule must be listed
+// as [Rule.PreventDestroy] must. There is no such check under create_before_destroy, where the new object comes first.
 func (r Rule) Recreate(key string) schema.CustomizeDiffFunc {
-	return r.then(action{name: describeCall("Recreate", key), bind: func(s *scope) (effect, error) {
+	recreate := r.then(action{name: describeCall("Recreate", key), bind: func(s *scope) (effect, error) {
 		target, err := s.resolve(key)
 		if err == nil && !target.computed && key != "id" {
 			err = fmt.Errorf(`%q is not Computed; name a Computed attribute or "id", or use ForceNew to replace on a change`, key)
@@ -60,6 +64,9 @@ func (r Rule) Recreate(key string) schema.CustomizeDiffFunc {
 				return false, nil
 			}
 			r.explainGuess(s, condition)
+			if s.call != nil {
+				s.call.stamp.Recreates = s.outer.describe(r.when.text)
+			}
 			if target.top.Computed && !s.nested {
 				return true, portable.Recreate(s.d, key)
 			}
@@ -70,7 +77,9 @@ func (r Rule) Recreate(key string) schema.CustomizeDiffFunc {
 			s.setUnknown(blamed).RequiresNew = true
 			return true, nil
 		}, err
-	}}).run
+	}})
+	recreate.duty = recreateDuty
+	return recreate.run
 }
 
 func (r Rule) explainGuess(s *scope, condition truth) {

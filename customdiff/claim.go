@@ -21,7 +21,7 @@ type Claimer[T any] interface {
 // Claim lets the resources of one run know of each other. It records the source's values, on create, on update and on no
 // change alike, and fails the plan with the first conflict between one of those values and an earlier claim of the same
 // type and scope. The error is on the line of key, or of the resource if key is "". While the source is unknown it waits
-// for the apply. A resource that is being destroyed claims nothing. It needs [NewServer].
+// for the apply. A resource that is being destroyed claims nothing: see [AddClaim]. It needs [NewServer].
 //
 // A run is one plan or one apply of one provider configuration. An apply plans again only the resources that it creates
 // or updates, each just before its turn, so the claims of all other resources are missing from it.
@@ -47,6 +47,15 @@ func Claim[T Claimer[T]](key string, claims Source[[]T]) schema.CustomizeDiffFun
 			return false, nil
 		}, err
 	}}).run
+}
+
+// AddClaim is [Claim] for a [PreviewFunc], which also runs for a destroy. It records the claim, and returns its first
+// conflict with an earlier one, or "". Without [NewServer] it does nothing.
+func AddClaim[T Claimer[T]](ctx context.Context, claim T) (conflict string) {
+	if l, ok := ctx.Value(ledgerKey{}).(*ledger); ok {
+		return recordClaims(l, []T{claim})
+	}
+	return ""
 }
 
 // recordClaims records all the claims, and returns the first conflict.

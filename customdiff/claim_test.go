@@ -163,3 +163,17 @@ resource "toy_service" "mail" {
 		remote.step(fmt.Sprintf(web, 81), "toy_service.mail delete, toy_service.web update", "delete mail [{h web 81}], update web [{h web 81}]"),
 	)
 }
+
+func TestADestroyCanClaimFromItsPreview(t *testing.T) {
+	claimOnDestroy := customdiff.When(customdiff.Destroying()).Preview(func(ctx context.Context, calls customdiff.Calls, _ any) diag.Diagnostics {
+		if conflict := customdiff.AddClaim(ctx, port{"h", calls.Delete.Get("name").(string), 80}); conflict != "" {
+			return diag.Errorf("%s", conflict)
+		}
+		return nil
+	})
+	web, mail := V{"name": "web", "host": "h", "port": 80}, V{"name": "mail", "host": "h", "port": 80}
+	planner := services(claimOnDestroy)
+	expect(t, row{why: "the destroy", want: "delete"}, planIn(t, planner, "service", plantest.Case{Prior: web}))
+	expect(t, row{why: "a later create", want: "failed\nError: port: web has that port"}, planIn(t, planner, "service", plantest.Case{Config: mail}))
+	expect(t, row{why: "a later destroy", want: "failed\nError: web has that port"}, planIn(t, planner, "service", plantest.Case{Prior: mail}))
+}

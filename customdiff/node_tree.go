@@ -15,6 +15,7 @@ const (
 	parentDuty
 	childDuty
 	previewDuty
+	recreateDuty
 )
 
 // combiner runs the members of a group.

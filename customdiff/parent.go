@@ -79,9 +79,23 @@ func (r Rule) Cascade() schema.CustomizeDiffFunc {
 	}}).run
 }
 
+// CallDelete has the apply call Delete even where a parent's Delete removes the object, so that Delete can take note of
+// what the object has. Delete tells that case by [LeftToParent], and must then leave the object as it is.
+func (r Rule) CallDelete() schema.CustomizeDiffFunc {
+	return r.then(action{name: "CallDelete()", served: true, whole: true, bind: func(*scope) (effect, error) {
+		return func(s *scope, _ truth) (bool, error) {
+			s.call.stamp.CallsDelete = true
+			return false, nil
+		}, nil
+	}}).run
+}
+
+// LeftToParent tells a Delete that is called only because of [Rule.CallDelete].
+func LeftToParent(ctx context.Context) bool { return stampFrom(ctx).leavesDeleteToParent() }
+
 // Successor tells the Delete of a [Parent] whether it is half of a replacement, and the identity that was planned for the
-// new object, with "" for each part that was unknown. With create_before_destroy, replaced is false. For a resource that
-// is several kinds of parent, the identity is the first one's.
+// new object, with "" for each part that was unknown. That includes a tainted resource. With create_before_destroy,
+// replaced is false. For a resource that is several kinds of parent, the identity is the first one's.
 func Successor(ctx context.Context) (identity []string, replaced bool) {
 	st := stampFrom(ctx)
 	return st.Successor, st.Replacing

@@ -45,13 +45,16 @@ func (s *server) delete(ctx context.Context, r servedResource, st stamp, req *tf
 	if refusal := s.checkDestroy(ctx, s.newCall(r), r.deleteRules, req.PriorState); refusal != nil {
 		return fail(refusal)
 	}
-	if st.leavesDeleteToParent() {
+	if st.leavesDeleteToParent() && !st.CallsDelete {
 		tflog.Debug(ctx, "Leaving the delete to a parent that is being replaced")
 		resp = &tfprotov5.ApplyResourceChangeResponse{NewState: req.PlannedState}
 	} else {
 		current := *req
 		if current.PriorState, err = s.followRenames(ctx, r, req.PriorState); err != nil {
 			return fail(diagnostics("", err))
+		}
+		if refusal := s.checkRecreate(ctx, r, st, &current); refusal != nil {
+			return fail(refusal)
 		}
 		if resp, err = s.GRPCProviderServer.ApplyResourceChange(context.WithValue(ctx, stampKey{}, st), &current); err != nil {
 			return resp, err

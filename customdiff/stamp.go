@@ -22,10 +22,14 @@ type stamp struct {
 	Refusal string `json:"refusal,omitempty"`
 	// SkipDelete says that a parent's delete will remove this object.
 	SkipDelete bool `json:"skip_delete,omitempty"`
+	// CallsDelete says that the resource's own Delete is called all the same.
+	CallsDelete bool `json:"calls_delete,omitempty"`
+	// Recreates is the condition of a Recreate rule that has fired.
+	Recreates string `json:"recreates,omitempty"`
 	// Previews is for the second call of a replacement alone.
 	Previews *previewNote `json:"previews,omitempty"`
 
-	// The second call of a replacement adds these.
+	// Every create adds these. They reach a delete only in a replacement, that of a tainted resource included.
 	Replacing bool     `json:"replacing,omitempty"`
 	Successor []string `json:"successor,omitempty"`
 
@@ -52,7 +56,8 @@ type rename struct {
 // asReplacement turns the stamp of a replacement's first call into that of its second.
 func (st stamp) asReplacement(successor []string) stamp {
 	return stamp{
-		ID: st.ID, Parents: st.Parents, Cascades: st.Cascades, SkipDelete: st.SkipDelete, Replacing: true, Successor: successor,
+		ID: st.ID, Parents: st.Parents, Cascades: st.Cascades, SkipDelete: st.SkipDelete, CallsDelete: st.CallsDelete,
+		Recreates: st.Recreates, Replacing: true, Successor: successor,
 	}
 }
 
@@ -64,7 +69,7 @@ type envelope struct {
 }
 
 func (st stamp) isEmpty() bool {
-	return len(st.Parents)+len(st.Restoring) == 0 && st.Refusal == "" && !st.SkipDelete && st.Previews == nil
+	return len(st.Parents)+len(st.Restoring)+len(st.Successor) == 0 && st.Refusal == "" && st.Recreates == "" && !st.SkipDelete && st.Previews == nil
 }
 
 func (st stamp) onto(private []byte) ([]byte, error) {

@@ -1,0 +1,49 @@
+package customdiff
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+)
+
+// checkRecreate reads an object again before a Recreate rule's delete, and refuses if the object has recovered.
+func (s *server) checkRecreate(ctx context.Context, r servedResource, st stamp, req *tfprotov5.ApplyResourceChangeRequest) []*tfprotov5.Diagnostic {
+	if st.Recreates == "" || r.recreateRules == nil || st.leavesDeleteToParent() {
+		return nil
+	}
+	// A condition that the state alone does not meet is about the configuration, which no read can change.
+	if held, err := s.recreates(ctx, r, req.PriorState); err != nil {
+		return diagnostics("", err)
+	} else if !held {
+		return nil
+	}
+	read, err := s.ReadResource(ctx, &tfprotov5.ReadResourceRequest{
+		TypeName: req.TypeName, CurrentState: req.PriorState, Private: req.PlannedPrivate, ProviderMeta: req.ProviderMeta, CurrentIdentity: req.PlannedIdentity,
+	})
+	switch {
+	case err != nil:
+		return diagnostics("", err)
+	case slices.ContainsFunc(read.Diagnostics, isError):
+		return read.Diagnostics
+	case isNull(read.NewState):
+		return nil
+	}
+	if holds, err := s.recreates(ctx, r, read.NewState); err != nil {
+		return diagnostics("", err)
+	} else if holds {
+		return nil
+	}
+	return []*tfprotov5.Diagnostic{{
+		Severity: tfprotov5.DiagnosticSeverityError, Summary: "The reason for this replacement no longer holds",
+		Detail: fmt.Sprintf("The plan replaces this %s because %s. That is no longer so, and the object has been left as it is. Make a new plan.",
+			req.TypeName, st.Recreates),
+	}}
+}
+
+func (s *server) recreates(ctx context.Context, r servedResource, state *tfprotov5.DynamicValue) (bool, error) {
+	c := s.newCall(r)
+	err := s.runForDestroy(ctx, c, r.recreateRules, state)
+	return c.stamp.Recreates != "", err
+}
