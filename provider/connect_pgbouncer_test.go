@@ -137,3 +137,15 @@ func TestPgBouncerAndADatabaseThatMustBeIdle(t *testing.T) {
 	plan.Converge()
 	e.Expect("renamed", "SELECT count(*) FROM pg_namespace WHERE nspname = 'books'", "1")
 }
+
+func TestPgBouncerSurvivesATimeout(t *testing.T) {
+	e, console := behindPgBouncer(t)
+	e.SQL(pg, "CREATE TABLE apples (id int)")
+	roles := `@role.many count = 10; name = "r${count.index}"`
+	e.Config(hcl(roles))
+	e.Apply()
+	e.Config(hcl(roles, `@index.apples name = "by_id"; table = "apples"; column { name = "id" }; timeouts { create = "3s" }`))
+	e.Session(pgserver.Superuser, pg).Exec("SET application_name = 'nightly_report'; BEGIN; LOCK apples IN SHARE MODE")
+	e.ApplyFails("create timeout of 3s", "nightly_report")
+	console("SHOW POOLS")
+}

@@ -2,8 +2,10 @@ package provider_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -44,7 +46,7 @@ func TestRoleDropLetsQueriesThrough(t *testing.T) {
 
 // Each wait is shorter than the lock timeout, and together they would hold the first table for over three seconds.
 func TestShortWaitsDoNotAddUp(t *testing.T) {
-	e := drifted(t, "role-drop-stalls-traffic")
+	e := drifted(t, "role-drop-stalls-traffic", acctest.Provider("max_connections", "2"))
 	var readers []*acctest.Session
 	for i := range 9 {
 		e.SQL("shop", fmt.Sprintf("CREATE TABLE t%d (); ALTER TABLE t%[1]d OWNER TO app", i))
@@ -116,88 +118,91 @@ func TestLockTimeoutChangesTheWait(t *testing.T) {
 
 // The server cancels a vacuum only for a session that has waited for a second, which is longer than the lock timeout.
 func TestAutovacuumGivesWay(t *testing.T) {
-	e := drifted(t, "role-drop-stalls-traffic", acctest.Setting("autovacuum", "on"), acctest.Setting("autovacuum_naptime", "1s"))
-	e.SQL("shop", `ALTER TABLE report SET (autovacuum_vacuum_cost_delay = 100, autovacuum_vacuum_cost_limit = 1);
-		INSERT INTO report SELECT generate_series(1, 400000); DELETE FROM report`)
-	e.Await("shop", "SELECT count(*) FROM pg_stat_progress_vacuum WHERE relid = 'report'::regclass", "1")
+	t.Parallel()
+	const (
+		slowly = " WITH (autovacuum_vacuum_cost_delay = 100, autovacuum_vacuum_cost_limit = 1) AS SELECT generate_series(1, 200000) AS id, '{1}'::int[] AS tags"
+		role   = `@role.app name = "app"`
+		index  = `@index.tags name = "by_tag"; table = "report"; method = "gin"; column { name = "tags" }`
+	)
+	for name, c := range map[string]struct{ kind, connections, before, after string }{
+		"a table":             {"TABLE", "20", hcl(role), ""},
+		"an index":            {"TABLE", "20", hcl(role, index), hcl(role, index+`; storage_parameters = { fastupdate = "off" }`)},
+		"a materialized view": {"MATERIALIZED VIEW", "20", hcl(role), ""},
+		"one connection":      {"TABLE", "1", hcl(role), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := acctest.New(t, acctest.Setting("autovacuum", "off"), acctest.Setting("autovacuum_naptime", "1s"), acctest.Provider("max_connections", c.connections))
+			e.SQL(pg, "CREATE "+c.kind+" report"+slowly)
+			e.Config(c.before)
+			e.Apply()
+			if c.kind == "TABLE" {
+				e.SQL(pg, "DELETE FROM report")
+			}
+			e.SQL(pg, "ALTER TABLE report OWNER TO app; GRANT CREATE ON SCHEMA public TO app")
+			e.SuperSQL(pg, "ALTER SYSTEM SET autovacuum = on; SELECT pg_reload_conf()")
+			e.Await(pg, "SELECT count(*) FROM pg_locks WHERE relation = 'report'::regclass AND mode = 'ShareUpdateExclusiveLock'", "1")
+			e.Config(c.after)
+			e.Converge()
+			if !strings.Contains(e.ServerLog(), "canceling autovacuum task") {
+				t.Error("the vacuum was not cancelled")
+			}
+		})
+	}
+}
+
+// The waits for the tables add up to more than the lock timeout in every attempt.
+func TestManyBusyTablesDoNotStarveAWrite(t *testing.T) {
+	e := acctest.New(t)
+	e.Config(hcl(`@role.app name = "app"; timeouts { delete = "1m" }`))
+	e.Apply()
+	var (
+		stopped atomic.Bool
+		readers sync.WaitGroup
+	)
+	defer readers.Wait()
+	defer stopped.Store(true)
+	for i := range 16 {
+		e.SQL(pg, fmt.Sprintf("CREATE TABLE t%d AS SELECT 1; ALTER TABLE t%[1]d OWNER TO app", i))
+		reader := e.Session(pgserver.Superuser, pg)
+		readers.Go(func() {
+			for !stopped.Load() {
+				if _, err := reader.Try(fmt.Sprintf("SELECT pg_sleep(0.05 + random() / 10) FROM t%d", i)); err != nil {
+					t.Error(err)
+					return
+				}
+			}
+		})
+	}
 	e.Destroy()
-	if !strings.Contains(e.ServerLog(), "canceling autovacuum task") {
-		t.Error("the vacuum was not cancelled")
-	}
 }
 
-func TestPlanWaitsForNoTable(t *testing.T) {
-	e := loaded(t, "plan-waits-on-unrelated-lock", acctest.Labels())
-	e.WriteFile("more.tf", `
-		resource "postgresql_index" "partial" {
-			name  = "positive"
-			table = "t"
-			where = "a>0"
-			column { expression = "a+1" }
-		}
-		resource "postgresql_security_label" "column" {
-			label_provider = "anylabel"
-			object_type    = "column"
-			object_name    = "t.a"
-			label          = "MASKED"
-		}`)
-	if !e.Managed() {
-		e.WriteFile("all.tf", `resource "postgresql_publication" "all" {
-			name       = "everything"
-			all_tables = true
-		}`)
-	}
-	e.Apply()
+// With a fixed interval between turns, the last of these would come after its timeout.
+func TestRetriesThatSucceedFollowEachOtherAtOnce(t *testing.T) {
+	e := acctest.New(t, acctest.Provider("lock_timeout", `"2s"`))
+	e.SQL(pg, "CREATE TABLE apples (id int)")
+	e.Config(hcl(`@index.many count = 10; name = "i${count.index}"; table = "apples"; concurrently = false; column { name = "id" }; timeouts { create = "40s" }`))
 	holder := e.Session(pgserver.Superuser, pg)
-	holder.Exec("BEGIN; LOCK other")
-	logged := len(e.ServerLog())
-	e.ExpectEmptyPlan().ExpectNoWarnings()
-	holder.Exec("LOCK t")
-	e.ExpectEmptyPlan().ExpectWarning("postgresql_index.partial", "locked by another session")
-	if strings.Contains(e.ServerLog()[logged:], "lock timeout") {
-		t.Error("a plan waited for a lock")
-	}
-}
-
-// The transaction is cut off while it holds a lock that blocks the table's readers.
-func TestAbandonedTransactionFreesItsLocks(t *testing.T) {
-	e := acctest.New(t)
-	e.SQL(pg, "CREATE TABLE apples (tags int[])")
-	const config = `
-		resource "postgresql_index" "apples" {
-			table              = "apples"
-			name               = %q
-			method             = "gin"
-			storage_parameters = { fastupdate = %q }
-			column { name = "tags" }
-		}`
-	e.Config(fmt.Sprintf(config, "by_tag", "on"))
-	e.Apply()
-	e.Config(fmt.Sprintf(config, "tagged", "off"))
-	e.Proxy().SilenceAfter("RENAME TO")
+	holder.Exec("BEGIN; INSERT INTO apples VALUES (1)")
 	apply := e.Start("apply", "-auto-approve")
-	const held = "SELECT count(*) FROM pg_locks WHERE relation = 'by_tag'::regclass AND mode = 'AccessExclusiveLock' AND granted"
-	e.Await(pg, held, "1")
-	e.SuperSQL(pg, "SET statement_timeout = '30s'; SELECT FROM apples WHERE tags @> '{1}'")
+	e.AwaitServerLog(regexp.MustCompile(`(?s)(canceling statement.*){10}`))
+	holder.Exec("COMMIT")
 	apply.Wait().ExpectSuccess()
-	e.Expect(pg, "SELECT reloptions FROM pg_class WHERE relname = 'tagged'", "{fastupdate=off}")
 }
 
-func TestKilledProviderFreesItsLocksDuringAStatement(t *testing.T) {
+func TestTimeoutBlamesOnlyWhoIsStillInTheWay(t *testing.T) {
 	e := acctest.New(t)
-	e.RequireServer(14)
 	e.SQL(pg, `CREATE TABLE apples AS SELECT 1 AS id;
 		CREATE FUNCTION slowly(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(120); RETURN 1; END'`)
-	e.Config(`
-		resource "postgresql_index" "apples" {
-			table        = "apples"
-			name         = "slow"
-			concurrently = false
-			column { expression = "slowly(id)" }
-		}`)
+	e.Config(hcl(`@index.apples name = "slow"; table = "apples"; concurrently = false; column { expression = "slowly(id)" }; timeouts { create = "5s" }`))
+	holder := e.Session(pgserver.Superuser, pg)
+	holder.Exec("SET application_name = 'nightly_report'; BEGIN; INSERT INTO apples VALUES (2)")
 	apply := e.Start("apply", "-auto-approve")
-	e.Await(pg, "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'", "1")
-	apply.KillProvider()
-	apply.Wait()
-	e.Expect(pg, "SET statement_timeout = '30s'; INSERT INTO apples VALUES (2); SELECT to_regclass('slow')", "")
+	e.AwaitServerLog(regexp.MustCompile("canceling statement"))
+	holder.Exec("COMMIT")
+	apply.Wait().ExpectError("create timeout of 5s").ExpectNoText("nightly_report")
+
+	e.SuperSQL(pg, "ALTER ROLE "+e.Admin()+" SET statement_timeout = '2s'")
+	e.Config(hcl(`@index.apples name = "by_id"; table = "apples"; column { name = "id" }`))
+	holder.Exec("BEGIN; LOCK apples IN SHARE MODE")
+	e.ApplyFails("statement timeout", "table public.apples", "nightly_report")
 }

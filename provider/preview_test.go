@@ -195,3 +195,23 @@ func TestPreviewBeforeTheServerIsKnown(t *testing.T) {
 	e.Config(newSmallEstate().config(t) + `resource "terraform_data" "server" { input = "127.0.0.1" }`)
 	e.Plan().ExpectWarning(`CREATE SCHEMA "barn" AUTHORIZATION "keeper"`, `GRANT USAGE ON SCHEMA "barn" TO "crew"`).ExpectNoText("cannot be worked out")
 }
+
+func TestPreviewFollowsTheAdminsMemberships(t *testing.T) {
+	e := previewing(t, acctest.Managed())
+	e.Config(hcl(`@role.member name = "member"; roles = ["`+e.Admin()+`"]`, `@schema.a name = "a"; owner = @role.member.name`,
+		`@role.joined name = "joined"`, `@grant_role.admin role = "`+e.Admin()+`"; grant_role = @role.joined.name`,
+		`@schema.b name = "b"; owner = @grant_role.admin.grant_role`))
+	if e.Major() >= 16 { // A role cannot be a member of its creator there.
+		edit(t, e, `roles = ["`+e.Admin()+`"]`, "")
+	}
+	applyAsPreviewed(t, e)
+}
+
+func TestPreviewAndLogHideConnectionStrings(t *testing.T) {
+	e := previewing(t, acctest.Superuser(), acctest.Log("DEBUG"))
+	e.SQL(pg, "CREATE FOREIGN DATA WRAPPER plain")
+	e.Config(hcl(`@setting.url database = "postgres"; name = "app.url"; value = sensitive("postgres://u:t-Secret\u0040db/x")`,
+		`@server.far server_name = "far"; fdw_name = "plain"; options = { conninfo = sensitive("host=db Password = t-Secret") }`))
+	applyAsPreviewed(t, e)
+	expectNowhere(t, "t-Secret", map[string]string{"the provider's log": e.ProviderLog()})
+}

@@ -93,7 +93,7 @@ func sameTableBlock(ctx context.Context, c resource.Comparison) (bool, error) {
 	case !ok || !m.Is(c.Prior.Text("name")) || !m.HasColumns(want.Columns):
 		return false, err
 	case m.Locked:
-		return want.Where == c.Prior.Text("where"), nil
+		return false, pgerror.ErrTableLocked
 	}
 	return postgres.SameExpression(ctx, c.Reader, found.Database, m.Table, m.Where, want.Where)
 }

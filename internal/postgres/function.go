@@ -46,10 +46,10 @@ func SameArgumentName(stored, written string) bool {
 	return stored == written || stored == sqltext.Truncate(name) || !quoted && stored == strings.ToLower(name)
 }
 
-// Types are spelt as the admin would type them.
+// Types are spelt as the admin would type them. The server locks a table to print a default of that table's row type.
 func functions() catalog[Function] {
 	return catalog[Function]{
-		Catalog: executor.Catalog[Function]{WholeAfter: 12, Path: statement.AdminPathForValues, SQL: `
+		Catalog: executor.Catalog[Function]{WholeAfter: 12, Path: statement.AdminPathForValues, OpensTables: true, SQL: `
 			SELECT p.proname AS key, current_database() AS database, n.nspname AS schema, p.proname AS name,
 				p.proargtypes::text AS types, pg_get_function_result(p.oid) AS returns, l.lanname AS language, p.prosrc AS body,
 				CASE p.provolatile WHEN 'i' THEN 'IMMUTABLE' WHEN 's' THEN 'STABLE' ELSE 'VOLATILE' END AS volatility,

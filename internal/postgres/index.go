@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
@@ -103,11 +102,7 @@ func findIndex(ctx context.Context, r *executor.Reader, like Index, withExpressi
 
 // ReadIndex returns the index with the database, schema and name of like, or [pgerror.ErrNotFound].
 func ReadIndex(ctx context.Context, r *executor.Reader, like Index) (Index, error) {
-	found, err := findIndex(ctx, r, like, true)()
-	if errors.Is(err, pgerror.ErrTableLocked) { // A table was locked during the query, and may be another index's.
-		return findIndex(ctx, r, like, true)()
-	}
-	return found, err
+	return findIndex(ctx, r, like, true)()
 }
 
 // HasColumn reports whether the index's key at a position is want, by meaning.

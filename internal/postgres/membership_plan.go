@@ -84,7 +84,10 @@ func grantMembership(member string, m Membership) statement.Statement {
 	if len(options) > 0 {
 		sql += " WITH " + strings.Join(options, ", ")
 	}
-	return statement.New(sql)
+	if isOff(m.Inherit) || isOff(m.Set) {
+		return statement.New(sql)
+	}
+	return statement.New(sql).With(statement.Effect{Verb: statement.Joins, Object: roleObject(member), To: m.Role})
 }
 
 // revokeMembership names the grantor from PostgreSQL 16, where a plain REVOKE passes over another role's grant with only a warning.

@@ -72,12 +72,18 @@ func masked(spell func(secret func(string) string) string, rights ...string) sta
 	return s
 }
 
-var secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|credential`)
+const secretWords = `pass|pwd|secret|token|key|credential`
 
-// maskIfSecret passes a value through secret if the name of its option or setting suggests a secret. The provider cannot
-// see which values a user has marked sensitive.
+var (
+	secretName  = regexp.MustCompile(`(?i)` + secretWords)
+	secretValue = regexp.MustCompile(`(?is)(` + secretWords + `)\w*"?\s*[=:]|://[^/@]*:.*@`)
+)
+
+// maskIfSecret passes a value through secret if the name of its option or setting suggests a secret, or the value is a
+// connection string with a password. The provider cannot see which values a user has marked sensitive.
 func maskIfSecret(name, value string, secret func(string) string) string {
-	if truth := truthValue(value); secretName.MatchString(name) && name != "password_encryption" && truth != "on" && truth != "off" {
+	truth := truthValue(value)
+	if secretName.MatchString(name) && name != "password_encryption" && truth != "on" && truth != "off" || secretValue.MatchString(value) {
 		return secret(value)
 	}
 	return value

@@ -2,12 +2,10 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
@@ -92,12 +90,7 @@ func ReadPublication(ctx context.Context, r *executor.Reader, database, name str
 	if err != nil {
 		return Publication{}, err
 	}
-	all := publications(server, r.Applying())
-	found, err := all.find(ctx, r, database, publicationObject(database, name))()
-	if errors.Is(err, pgerror.ErrTableLocked) { // A table was locked during the query, and may be another publication's.
-		return all.find(ctx, r, database, publicationObject(database, name))()
-	}
-	return found, err
+	return publications(server, r.Applying()).find(ctx, r, database, publicationObject(database, name))()
 }
 
 // Finder returns a function that gives the member which a user's spelling of a table means.

@@ -35,7 +35,12 @@ func (e *Executor) Apply(ctx context.Context, write Write) (Result, error) {
 	defer cancel()
 	err = a.locks.explain(cleanupCtx, err, errors.Is(ctx.Err(), context.DeadlineExceeded))
 	if len(a.steps) > 0 && !errors.Is(err, pgerror.ErrUnconfirmed) {
-		if undoErr := e.runSteps(cleanupCtx, slices.Concat(a.leftovers, a.steps[0].Undo)); undoErr != nil {
+		undoCtx := cleanupCtx
+		if a.locks.blocked.Load() { // Whatever has held the write up is likely to hold its undoing up too.
+			undoCtx, cancel = context.WithTimeout(cleanupCtx, blockedCleanupTimeout)
+			defer cancel()
+		}
+		if undoErr := e.runSteps(undoCtx, slices.Concat(a.leftovers, a.steps[0].Undo)); undoErr != nil {
 			err = fmt.Errorf("%w\n%w: %s", err, pgerror.ErrLeftBehind, undoErr.Error())
 		}
 	}
@@ -73,7 +78,7 @@ type application struct {
 
 func (a *application) complete(ctx context.Context) error {
 	return retry(ctx, func() (*retryPolicy, error) {
-		err := a.attempt(ctx)
+		err := a.locks.inTurn(ctx, func() error { return a.attempt(ctx) })
 		switch {
 		case err == nil, errors.Is(err, pgerror.ErrUnconfirmed):
 			return nil, err
@@ -90,9 +95,6 @@ func (a *application) complete(ctx context.Context) error {
 }
 
 func (a *application) attempt(ctx context.Context) error {
-	if err := a.locks.beforeAttempt(ctx); err != nil {
-		return err
-	}
 	reader := &Reader{executor: a.executor, application: a}
 	defer func() { reader.tx.release(ctx) }()
 	if a.write != nil && (len(a.steps) == 0 || !a.steps[0].Continues) {

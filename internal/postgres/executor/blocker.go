@@ -42,7 +42,7 @@ func (e *Executor) findBlocker(ctx context.Context, b backend) (*blocker, error)
 		FROM unnest(pg_blocking_pids($1)) holder (pid)
 		JOIN pg_locks wanted ON wanted.pid = $1 AND NOT wanted.granted
 		LEFT JOIN pg_stat_activity a ON a.pid = holder.pid
-		LEFT JOIN pg_class c ON c.oid = wanted.relation
+		LEFT JOIN pg_class c ON c.oid = coalesce((SELECT indrelid FROM pg_index WHERE indexrelid = wanted.relation), wanted.relation)
 		ORDER BY cardinality(pg_blocking_pids(holder.pid)), autovacuum, a.xact_start LIMIT 1`, b.pid))
 	if len(found) == 0 {
 		return nil, err
@@ -54,7 +54,7 @@ func (e *Executor) findBlocker(ctx context.Context, b backend) (*blocker, error)
 func (e *Executor) findLikelyBlocker(ctx context.Context, database string) *blocker {
 	found, _ := Read[blocker](ctx, e.Reader(), database, statement.Select(`
 		SELECT pid, usename AS user, application_name AS application, true AS guessed FROM pg_stat_activity
-		WHERE datname = current_database() AND pid <> pg_backend_pid() AND pid IN (SELECT pid FROM pg_locks WHERE granted)
+		WHERE datname = current_database() AND usesysid IS NOT NULL AND pid <> pg_backend_pid() AND pid IN (SELECT pid FROM pg_locks WHERE granted)
 		ORDER BY xact_start, age(coalesce(backend_xid, backend_xmin)) DESC LIMIT 1`))
 	if len(found) == 0 {
 		return nil
@@ -93,10 +93,10 @@ func (e *Executor) cancelIfWaiting(ctx context.Context, b backend) {
 
 // interruptAutovacuum makes a worker give a table up. The server does that only for a session that has waited for
 // deadlock_timeout, which is too long for a lock that blocks traffic. The lock that is asked for here blocks none.
-func (e *Executor) interruptAutovacuum(ctx context.Context, database string, worker blocker) {
+func (e *Executor) interruptAutovacuum(ctx context.Context, database string, worker blocker) (interrupted bool) {
 	wait := time.Duration(worker.DeadlockTimeout)*time.Millisecond + time.Second
 	a := &application{executor: e, locks: newLockWatch(e, wait)}
 	lock := statement.New("LOCK TABLE ONLY "+worker.Table+" IN SHARE UPDATE EXCLUSIVE MODE", worker.TableOwner)
-	// If this fails, as it does for a worker that prevents wraparound, the write goes on waiting for the worker.
-	_ = a.run(ctx, statement.InTransaction(database, lock).Steps[0], &Reader{})
+	// This fails for a materialized view, a TOAST table, and a worker that prevents wraparound.
+	return a.run(ctx, statement.InTransaction(database, lock).Steps[0], &Reader{}) == nil
 }

@@ -42,6 +42,9 @@ func planBorrowing(ctx context.Context, r *Reader, database string, statements [
 			name = cmp.Or(future.Owner, name)
 		}
 		role := statement.Object{Kind: statement.Role, Name: name}
+		if slices.Contains(r.forecast.Find(statement.Object{Kind: statement.Role, Name: server.Login}).Joined, name) {
+			continue
+		}
 		createdHere := slices.ContainsFunc(statements, func(s statement.Statement) bool { return s.Effect == role.Created("") })
 		if stored := r.forecast.Find(role).Stored; stored == "" || createdHere || name == sqltext.Unknown {
 			roles = append(roles, borrowedRole{Name: name})
@@ -58,6 +61,10 @@ func planBorrowing(ctx context.Context, r *Reader, database string, statements [
 			role.Name = cmp.Or(futureNames[role.Name], r.forecast.OwnerName(role.Name))
 			roles = append(roles, role)
 		}
+	}
+	for i, role := range roles {
+		joined := r.forecast.Find(statement.Object{Kind: statement.Role, Name: role.Name}).Joined
+		roles[i].Circular = role.Circular || slices.Contains(joined, server.Login)
 	}
 	return newBorrowing(roles, temporaryRole, server), nil
 }

@@ -2,9 +2,13 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
@@ -36,9 +40,15 @@ func (k Catalog[T]) Start(ctx context.Context, r *Reader, database, key string) 
 		}
 	}
 	return startIn(r, database, func(source string) func() ([]T, error) {
-		read := k.readWith(ctx, r.executor, source, key)
+		read, whole := k.readWith(ctx, r, source, key)
 		return func() ([]T, error) {
-			if _, err := read.request.wait(ctx); err != nil {
+			_, err := read.request.wait(ctx)
+			// What fails the whole catalog may be an object that nobody has asked for: a locked table, or unreadable text.
+			if _, refused := errors.AsType[*pgconn.PgError](err); whole && (refused || errors.Is(err, pgerror.ErrTableLocked)) {
+				read, _ = k.readWith(ctx, r, source, key)
+				_, err = read.request.wait(ctx)
+			}
+			if err != nil {
 				return nil, err
 			}
 			byKey, err := read.byKey()
@@ -59,12 +69,13 @@ func (k Catalog[T]) where(key string) statement.Query {
 }
 
 // readWith returns a read that has the key's objects: an earlier read if there is one, and otherwise a new read.
-func (k Catalog[T]) readWith(ctx context.Context, e *Executor, database, key string) *catalogRead[T] {
+func (k Catalog[T]) readWith(ctx context.Context, r *Reader, database, key string) (_ *catalogRead[T], whole bool) {
+	e := r.executor
 	start := func(q statement.Query) *catalogRead[T] { return newCatalogRead[T](e.enqueue(ctx, database, q)) }
 	e.cache.mu.Lock()
 	defer e.cache.mu.Unlock()
-	if e.cache.retired {
-		return start(k.where(key))
+	if e.cache.retired || r.uncached {
+		return start(k.where(key)), false
 	}
 	name := cacheKey{database, k.SQL, sqltext.Array(k.Args)}
 	reads, ok := e.cache.catalogs[name].(*catalogReads[T])
@@ -74,13 +85,13 @@ func (k Catalog[T]) readWith(ctx context.Context, e *Executor, database, key str
 	}
 	switch {
 	case reads.single[key].reusable():
-		return reads.single[key]
+		return reads.single[key], false
 	case reads.whole.reusable():
-		return reads.whole
+		return reads.whole, true
 	case reads.whole == nil && len(reads.single) >= k.WholeAfter:
 		reads.whole = start(k.whole())
-		return reads.whole
+		return reads.whole, true
 	}
 	reads.single[key] = start(k.where(key))
-	return reads.single[key]
+	return reads.single[key], false
 }

@@ -64,16 +64,13 @@ func (c *connection) send(ctx context.Context, commands ...command) (completed i
 type sessionSetting struct{ set, reset string }
 
 // sendWithSettings runs a command that no transaction can hold, under settings of the session. The settings, the command
-// and the reset leave together, so that a pooler keeps them on one session.
-func (c *connection) sendWithSettings(ctx context.Context, sql string, settings ...sessionSetting) error {
-	if len(settings) == 0 {
-		_, err := c.send(ctx, command{sql: sql})
-		return err
-	}
+// and the reset leave together, so that a pooler keeps them on one session. started gets that session's process.
+func (c *connection) sendWithSettings(ctx context.Context, sql string, settings []sessionSetting, started func(pid string)) error {
 	parts := []string{sql}
 	for _, setting := range settings {
 		parts = slices.Concat([]string{setting.set}, parts, []string{setting.reset})
 	}
+	parts = slices.Insert(parts, 0, "SELECT pg_catalog.pg_backend_pid()")
 	pipeline := c.StartPipeline(ctx)
 	for _, part := range parts {
 		pipeline.SendQueryParams(part, nil, nil, nil, nil)
@@ -84,7 +81,10 @@ func (c *connection) sendWithSettings(ctx context.Context, sql string, settings 
 		result, err := pipeline.GetResults()
 		switch result := result.(type) {
 		case *pgconn.ResultReader:
-			_, err = result.Close()
+			read := result.Read()
+			if err = read.Err; synced == 0 && err == nil {
+				started(string(read.Rows[0][0]))
+			}
 		case *pgconn.PipelineSync:
 			synced++
 		}

@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"golang.org/x/time/rate"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
@@ -52,8 +52,10 @@ type Executor struct {
 	cache   cache
 	// steps keeps apart the steps of one Lock that run outside a transaction, where no advisory lock can.
 	steps KeyedMutex[string]
-	// lockRetries spaces out the retries of all writes, so that together they still leave most of the time to traffic.
-	lockRetries *rate.Limiter
+	// lockRetries is the turn of a write that tries again after a lock timeout.
+	lockRetries *semaphore.Weighted
+	// writers leaves one connection of the pool to reads, and so to the watch on the writes' waits.
+	writers *semaphore.Weighted
 
 	server       atomic.Pointer[statement.Server]
 	behindPooler atomic.Bool
@@ -67,9 +69,10 @@ func New(options Options) *Executor {
 		options:     options,
 		reads:       readQueues{waiting: map[string][]*request{}},
 		cache:       cache{catalogs: map[cacheKey]cachedCatalog{}, answers: map[cacheKey]*request{}},
-		lockRetries: rate.NewLimiter(rate.Every(3*options.LockTimeout), 1),
+		lockRetries: semaphore.NewWeighted(1),
 	}
 	e.pool = newPool(options.MaxConnections, e.connect)
+	e.writers = semaphore.NewWeighted(int64(max(e.pool.limit-1, 1)))
 	return e
 }
 

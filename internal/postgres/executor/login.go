@@ -18,6 +18,23 @@ func (e *Executor) withConnection(ctx context.Context, database string, work fun
 	return work(conn)
 }
 
+// acquireForWrite is acquire for a connection that may wait for locks.
+func (e *Executor) acquireForWrite(ctx context.Context, database string) (*connection, error) {
+	if err := e.writers.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	conn, err := e.acquire(ctx, database)
+	if err != nil {
+		e.writers.Release(1)
+	}
+	return conn, err
+}
+
+func (e *Executor) releaseAfterWrite(ctx context.Context, conn *connection) {
+	e.pool.release(ctx, conn)
+	e.writers.Release(1)
+}
+
 // acquire takes a connection from the pool. PgBouncer accepts a login to a database that it has seen before, even if that
 // database is gone or closed now, and then keeps the first query waiting for minutes. So behind a pooler the catalog is
 // asked first.

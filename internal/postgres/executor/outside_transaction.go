@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
@@ -21,11 +22,12 @@ func (a *application) runOutsideTransaction(ctx context.Context, step statement.
 	}
 	return a.executor.withCommittedRights(ctx, step, func() error {
 		return a.whenClear(ctx, step, func(ctx context.Context) error {
-			var pid string
-			err := a.executor.withConnection(ctx, step.Database, func(conn *connection) (err error) {
-				pid, err = a.sendUnlessDone(ctx, conn, step)
+			conn, err := a.executor.acquireForWrite(ctx, step.Database)
+			if err != nil {
 				return err
-			})
+			}
+			pid, err := a.sendUnlessDone(ctx, conn, step)
+			a.executor.releaseAfterWrite(ctx, conn)
 			if pid != "" && errors.Is(err, errConnectionLost) {
 				return a.executor.settleStatement(ctx, step, pid, err)
 			}
@@ -46,27 +48,34 @@ func (a *application) sendUnlessDone(ctx context.Context, conn *connection, step
 		}
 		return "", nil
 	}
-	pid = string(results[0][0][0])
+	var process atomic.Pointer[string]
+	process.Store(new(string(results[0][0][0])))
+	current := func() backend { return backend{database: step.Database, pid: *process.Load()} }
 	a.locks.noteSession(results[0])
 	a.locks.describe(step.Statements)
-	for _, s := range step.Statements {
-		var settings []sessionSetting
-		limited := s.Blocks != statement.Nothing && a.locks.timeout > 0
-		if limited {
-			settings = append(settings, sessionSetting{fmt.Sprintf("SET lock_timeout = %d", a.locks.timeout.Milliseconds()), "RESET lock_timeout"})
-		}
-		if s.Unlogged {
-			settings = append(settings, sessionSetting{muteServerLog(false), "RESET ALL"})
-		}
+	for i := 0; i < len(step.Statements) && err == nil; i++ {
+		s := step.Statements[i]
 		a.executor.log(ctx, step.Database, s)
-		err := a.locks.watch(ctx, backend{database: step.Database, pid: pid}, limited, func() error {
-			return conn.sendWithSettings(ctx, s.SQL, settings...)
+		err = a.locks.watch(ctx, current, s.Blocks != statement.Nothing, func() error {
+			return conn.sendWithSettings(ctx, s.SQL, a.settingsFor(s), func(pid string) { process.Store(&pid) })
 		})
-		if err != nil {
-			return pid, err
-		}
 	}
-	return pid, nil
+	return current().pid, err
+}
+
+func (a *application) settingsFor(s statement.Statement) []sessionSetting {
+	var settings []sessionSetting
+	switch {
+	case s.Blocks != statement.Nothing && a.locks.timeout > 0:
+		settings = append(settings, sessionSetting{fmt.Sprintf("SET lock_timeout = %d", a.locks.timeout.Milliseconds()), "RESET lock_timeout"})
+	case s.Blocks == statement.Nothing && s.On != "": // It lets traffic through, and keeps vacuum and other DDL off its table.
+		set, reset := abandonmentSettings(a.executor.KnownServer(), false)
+		settings = append(settings, sessionSetting{"SELECT " + set, "SELECT " + reset})
+	}
+	if s.Unlogged {
+		settings = append(settings, sessionSetting{muteServerLog(false), "RESET ALL"})
+	}
+	return settings
 }
 
 // settleStatement waits for the session that lost its connection to finish. It returns lost if the step had no effect.

@@ -18,6 +18,7 @@ import (
 type Reader struct {
 	executor   *Executor
 	previewing bool
+	uncached   bool
 	forecast   *forecast.Forecast
 
 	// These are set during an apply.

@@ -95,7 +95,10 @@ func isTransient(err error) bool {
 	return false
 }
 
-const cleanupTimeout = 30 * time.Second
+const (
+	cleanupTimeout        = 30 * time.Second
+	blockedCleanupTimeout = 3 * time.Second
+)
 
 // cleanupContext gives clean-up a little time of its own after ctx has been cancelled.
 func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {

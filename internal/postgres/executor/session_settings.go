@@ -2,12 +2,15 @@ package executor
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// All of these settings last for one transaction, so nothing stays in a pooler's session. A null value is the session's own.
+// These settings last for one transaction, or are reset with their statement, so nothing stays in a pooler's session.
+// A null value is the session's own.
 
 // tableLockWait is how long a read waits for a lock on a user's table.
 const tableLockWait = 250 * time.Millisecond
@@ -41,13 +44,22 @@ func setLockTimeout(timeout time.Duration) string {
 // abandonmentSettings have the server end a transaction within 30 seconds of the provider's last sign of life: when the
 // transaction is idle, when the network is silent, and from PostgreSQL 14 when the provider is killed during a statement.
 // The server refuses that last setting on systems that cannot check a socket.
-func abandonmentSettings(server statement.Server) string {
-	sql := `set_config('idle_in_transaction_session_timeout', '20s', true), set_config('tcp_user_timeout', '20s', true),
-		set_config('tcp_keepalives_idle', '10s', true), set_config('tcp_keepalives_interval', '5s', true)`
-	if server.AtLeast(14) {
-		sql += `, CASE WHEN version() LIKE '%linux%' THEN set_config('client_connection_check_interval', '2s', true) END`
+func abandonmentSettings(server statement.Server, forTransaction bool) (set, reset string) {
+	spell := func(value func(string) string) string {
+		config := func(name, text string) string {
+			return fmt.Sprintf("pg_catalog.set_config('%s', %s, %t)", name, value(text), forTransaction)
+		}
+		calls := []string{
+			config("idle_in_transaction_session_timeout", "20s"), config("tcp_user_timeout", "20s"),
+			config("tcp_keepalives_idle", "10s"), config("tcp_keepalives_interval", "5s"),
+		}
+		if server.AtLeast(14) {
+			calls = append(calls, "CASE WHEN pg_catalog.strpos(pg_catalog.version(), 'linux')::pg_catalog.bool THEN "+
+				config("client_connection_check_interval", "2s")+" END")
+		}
+		return strings.Join(calls, ", ")
 	}
-	return sql
+	return spell(sqltext.Literal), spell(func(string) string { return "NULL" })
 }
 
 const suspendTimeouts = `set_config('statement_timeout', '0', true), set_config('lock_timeout', '0', true)`

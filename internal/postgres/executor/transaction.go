@@ -35,14 +35,15 @@ type transaction struct {
 
 func (a *application) begin(ctx context.Context, database string, locks ...string) (*transaction, error) {
 	a.executor.sweepTemporaryRoles(ctx, database)
-	conn, err := a.executor.acquire(ctx, database)
+	conn, err := a.executor.acquireForWrite(ctx, database)
 	if err != nil {
 		return nil, err
 	}
 	tx := &transaction{executor: a.executor, locks: a.locks, conn: conn}
+	abandonment, _ := abandonmentSettings(a.executor.KnownServer(), true)
 	tx.queued = []command{
 		{sql: "BEGIN ISOLATION LEVEL READ COMMITTED, READ WRITE"}, catalogSettings(0),
-		{sql: sessionQuery + ", txid_current(), " + abandonmentSettings(a.executor.KnownServer()) + ", " + suspendTimeouts, rows: &tx.session},
+		{sql: sessionQuery + ", txid_current(), " + abandonment + ", " + suspendTimeouts, rows: &tx.session},
 	}
 	// PostgreSQL itself does not lock an object to change its privileges: the second writer just fails. An advisory lock
 	// blocks nobody but other writes, so the wait for it has no limit.
@@ -95,11 +96,11 @@ func (tx *transaction) queueDDLSettings() {
 }
 
 func (tx *transaction) flush(ctx context.Context) error {
-	backend := backend{database: tx.conn.database, pid: strconv.FormatUint(uint64(tx.conn.PID()), 10)}
+	b := backend{database: tx.conn.database, pid: strconv.FormatUint(uint64(tx.conn.PID()), 10)}
 	if tx.session != nil {
-		backend.pid, backend.transactionID = string(tx.session[0][0]), tx.id()
+		b.pid, b.transactionID = string(tx.session[0][0]), tx.id()
 	}
-	err := tx.locks.watch(ctx, backend, tx.mayBlock, func() error {
+	err := tx.locks.watch(ctx, func() backend { return b }, tx.mayBlock, func() error {
 		completed, err := tx.conn.send(ctx, tx.queued...)
 		if completed == len(tx.queued) {
 			return nil
@@ -165,7 +166,7 @@ func (tx *transaction) commit(ctx context.Context, statements []statement.Statem
 func (tx *transaction) release(ctx context.Context) {
 	if tx != nil && !tx.released {
 		tx.released = true
-		tx.executor.pool.release(ctx, tx.conn)
+		tx.executor.releaseAfterWrite(ctx, tx.conn)
 	}
 }
 

@@ -30,6 +30,8 @@ type Entry struct {
 	Created, Dropped bool
 	// Owner is set if an earlier statement names the owner.
 	Owner string
+	// Joined lists the roles that earlier statements make a role a full member of.
+	Joined []string
 
 	heir string
 	// source is the stored database that a new database is a copy of, or "" for an empty database.
@@ -97,6 +99,8 @@ func (f *Forecast) record(effect statement.Effect) {
 		entry.Owner = effect.To
 	case statement.HandsOver:
 		entry.heir = effect.To
+	case statement.Joins:
+		entry.Joined = append(slices.Clip(entry.Joined), effect.To)
 	}
 }
 

@@ -3,6 +3,7 @@ package forecast
 import (
 	"flag"
 	"log"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -59,7 +60,7 @@ func TestFind(t *testing.T) {
 		{"a rename frees the old name", after(barn.Renamed("shed")), Entry{Object: barn, Dropped: true}},
 		{"an object that is made under an interim name is new", after(shed.Created(""), shed.Renamed("barn")), Entry{Object: barn, Created: true}},
 	} {
-		if got := c.forecast.Find(c.want.Object); got != c.want {
+		if got := c.forecast.Find(c.want.Object); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", c.reason, got, c.want)
 		}
 	}

@@ -27,7 +27,7 @@ type Object struct {
 // Verb is what a statement does to an object.
 type Verb uint8
 
-// The verbs. The zero Verb is for a statement that changes no object's name, owner or existence.
+// The verbs. The zero Verb is for a statement that changes nothing that another statement depends on.
 const (
 	Creates Verb = iota + 1
 	Drops
@@ -35,13 +35,15 @@ const (
 	ChangesOwner
 	// HandsOver gives all that a role owns to another role.
 	HandsOver
+	// Joins makes a role a member of another role.
+	Joins
 )
 
 // Effect is what a statement changes that the statements of other resources can depend on.
 type Effect struct {
 	Verb   Verb
 	Object Object
-	// To is the new name after Renames, and otherwise the owner or the heir.
+	// To is the new name after Renames, and otherwise the owner, the heir or the role that is joined.
 	To string
 	// Template is the database that a new database is a copy of.
 	Template string

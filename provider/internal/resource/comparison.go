@@ -40,9 +40,14 @@ func RespelledOrUnreadable(same Compare, keys ...string) customdiff.Condition {
 
 func respelled(same Compare, keys []string, stateStands bool) customdiff.Condition {
 	holds := func(ctx context.Context, plan *customdiff.Values, s *Session) (bool, error) {
-		agrees, err := same(ctx, Comparison{
-			Reader: s.Reader(), Prior: attribute.InPlan(plan, customdiff.Prior), Planned: attribute.InPlan(plan, customdiff.Planned),
-			Stored: attribute.InPlan(plan, func(key string) customdiff.Subject { return customdiff.Current(key).Root() }),
+		// A guess about a locked table could differ between the plan and the apply, which Terraform would refuse.
+		var agrees bool
+		err := executor.WhenUnlocked(ctx, s.Reader(), func(r *executor.Reader) (err error) {
+			agrees, err = same(ctx, Comparison{
+				Reader: r, Prior: attribute.InPlan(plan, customdiff.Prior), Planned: attribute.InPlan(plan, customdiff.Planned),
+				Stored: attribute.InPlan(plan, func(key string) customdiff.Subject { return customdiff.Current(key).Root() }),
+			})
+			return err
 		})
 		unreadable, mayGoOn := explainUnreadable(err)
 		switch {

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/connect"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 )
 
@@ -44,6 +45,12 @@ func (d *Definition[M]) refresh(ctx context.Context, data *schema.ResourceData, 
 	c := d.openState(data, meta)
 	c.Imported = c.session.imported.get(instanceKey{d.Kind, data.Id()})
 	err := d.read(ctx, c)
+	if c.Imported && errors.Is(err, pgerror.ErrTableLocked) { // There is no earlier state that could stand.
+		err = executor.WhenUnlocked(ctx, c.Reader, func(r *executor.Reader) error {
+			c.Reader = r
+			return d.read(ctx, c)
+		})
+	}
 	unreadable, keepsState := explainUnreadable(err)
 	switch {
 	case keepsState && !c.Imported:
