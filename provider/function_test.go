@@ -54,7 +54,7 @@ func TestTypesAndDefaultsAreComparedByMeaning(t *testing.T) {
 	edit(t, e, `"'green'"`, "null")
 	e.Plan().Expect(changes{"postgresql_function.tag": replace}).Converge()
 	edit(t, e, `"numeric(8,2)"`, `"int) RETURNS int LANGUAGE sql AS 'SELECT 1' --"`)
-	e.ApplyFails("does not exist")
+	e.ApplyFails("exactly one type")
 }
 
 func TestFunctionOwnerAndSettings(t *testing.T) {

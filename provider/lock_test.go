@@ -121,7 +121,7 @@ func TestAutovacuumGivesWay(t *testing.T) {
 	t.Parallel()
 	const (
 		slowly = " WITH (autovacuum_vacuum_cost_delay = 100, autovacuum_vacuum_cost_limit = 1) AS SELECT generate_series(1, 200000) AS id, '{1}'::int[] AS tags"
-		role   = `@role.app name = "app"`
+		role   = `@role.app name = "app"; reassign_owned_to = "heir"`
 		index  = `@index.tags name = "by_tag"; table = "report"; method = "gin"; column { name = "tags" }`
 	)
 	for name, c := range map[string]struct{ kind, connections, before, after string }{
@@ -132,7 +132,7 @@ func TestAutovacuumGivesWay(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := acctest.New(t, acctest.Setting("autovacuum", "off"), acctest.Setting("autovacuum_naptime", "1s"), acctest.Provider("max_connections", c.connections))
-			e.SQL(pg, "CREATE "+c.kind+" report"+slowly)
+			e.SQL(pg, "CREATE ROLE heir; CREATE "+c.kind+" report"+slowly)
 			e.Config(c.before)
 			e.Apply()
 			if c.kind == "TABLE" {

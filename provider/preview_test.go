@@ -51,7 +51,7 @@ func previewedSteps(warning string) []previewedStep {
 
 var (
 	readOrControl = regexp.MustCompile(`^\s*(SELECT|WITH|EXPLAIN|BEGIN|COMMIT|ROLLBACK|SET lock_timeout|RESET|DO \$\$)`)
-	writingSelect = regexp.MustCompile(`^SELECT pg_catalog\.pg_(create|drop|terminate)_`)
+	writingSelect = regexp.MustCompile(`^SELECT pg_catalog\.(pg_(create|drop|terminate)_|set_config\('\w+_libraries')`)
 )
 
 // writesAmong leaves out reads and the control of transactions and sessions. DDL with a secret travels as a parameter.

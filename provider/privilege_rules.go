@@ -33,7 +33,7 @@ func privilegeSpellings() resource.Rules {
 // privilegeRules are the rules that both resources have, with one resource's own checks of its arguments.
 func privilegeRules(decode func(attribute.Values) grantModel, checks ...schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
 	return customdiff.All(
-		customdiff.When(customdiff.Not(customdiff.Prior("drift").IsEmpty())).Computed("drift"),
+		customdiff.When(customdiff.Not(customdiff.Prior("drift").IsEmpty())).Computed("drift", resource.OIDsKey),
 		customdiff.Sequence(
 			resource.WhenEdited(append(checks,
 				customdiff.When().RejectWith("privileges", resource.FromPlan(wrongPrivilege)),

@@ -12,6 +12,8 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -21,7 +23,7 @@ import (
 type grantModel = postgres.Grant
 
 func granteeAttribute() *schema.Schema {
-	return attribute.RequiredText("The role that holds the privileges, or `public` for every role.")
+	return attribute.RequiredText("The role that holds the privileges, or `public`, in any case, for every role.")
 }
 
 func objectTypeAttribute(types ...acl.ObjectType) *schema.Schema {
@@ -43,13 +45,19 @@ func decodeAccess(v attribute.Values) acl.Access {
 	return acl.NewAccess(acl.ParsePrivileges(v.Texts("privileges")), v.Flag("with_grant_option"))
 }
 
+// grantNames are what both resources follow through a rename.
+func grantNames(more ...resource.Named) []resource.Named {
+	return append(more, accessAt(postgres.GrantRole, statement.Role),
+		accessAt(postgres.GrantDatabase, statement.Database), accessAt(postgres.GrantSchema, statement.Schema))
+}
+
 func createGrant(ctx context.Context, g grantModel) executor.Write {
 	return postgres.ChangeGrant(nil, &g, claimedGrants(ctx))
 }
 
 // updateGrant finds what the old grant gave under the new names, which differ only after a rename.
 func updateGrant(ctx context.Context, from, to grantModel) executor.Write {
-	from.Role, from.Database, from.Schema, from.Creator = to.Role, to.Database, to.Schema, to.Creator
+	from.Role, from.Database, from.Schema, from.Creator, from.Cascade = to.Role, to.Database, to.Schema, to.Creator, to.Cascade
 	return postgres.ChangeGrant(&from, &to, claimedGrants(ctx))
 }
 
@@ -64,12 +72,14 @@ func readGrant(ctx context.Context, c *resource.Call, g grantModel) (attribute.M
 	if err != nil {
 		return nil, err
 	}
-	found, held := attribute.Map{"drift": ""}, state.Held
+	found, held := attribute.Map{"drift": "", resource.OIDsKey: state.OIDs}, state.Held
 	switch {
 	case len(state.Missing) > 0:
 		found["drift"] = "missing: " + strings.Join(state.Missing, ", ")
 		c.Warn(fmt.Sprintf("A grant to %s names a %s that does not exist: %s", g.Role, g.Type, strings.Join(state.Missing, ", ")),
 			"Applying the grant fails until it is created, or removed from the grant.")
+	case len(state.Strays) > 0:
+		found["drift"] = "renamed, and still granted: " + sqltext.SomeOf(state.Strays)
 	case state.Differing == 0:
 	case g.Creator != "" && held.Held == 0:
 		return nil, fmt.Errorf("the entry for these default privileges %w", pgerror.ErrNotFound)

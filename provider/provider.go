@@ -67,6 +67,7 @@ func configure(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics
 		Log:            logStatement,
 		Database:       settings.Database,
 		Admin:          settings.Admin,
+		Heir:           settings.Heir,
 		ReadVerifiers:  settings.Superuser,
 		MaxConnections: settings.MaxConnections,
 		ExpectedMajor:  settings.ExpectedMajor,

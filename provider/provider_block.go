@@ -89,6 +89,8 @@ func providerSchema() map[string]*schema.Schema {
 			ValidateDiagFunc: attribute.CheckText("Invalid lock_timeout", problemOf(parseLockTimeout)),
 			Description:      "How long a statement that blocks other sessions may wait for its locks before it lets go and tries again later, such as `2s`. A bare number is in milliseconds, and 0 is no limit. Defaults to `" + defaultLockTimeout + "`.",
 		},
+		"reassign_owned_to": attribute.OptionalText("The role that gets what a dropped role owns, where that `postgresql_role` names none. " +
+			"Left out, the admin does, and a role that owns anything that runs with its rights cannot be dropped."),
 		"show_sql": {
 			Type:        schema.TypeBool,
 			Optional:    true,

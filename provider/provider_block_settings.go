@@ -30,9 +30,9 @@ type settings struct {
 	Connect connect.Settings
 	// Database is the database for server-wide work and for resources that name none.
 	Database string
-	// Admin is database_username, or "".
-	Admin     string
-	Superuser bool
+	// Admin is database_username, and Heir reassign_owned_to. Either may be "".
+	Admin, Heir string
+	Superuser   bool
 	// MaxConnections is one cap for all databases; 0 is no limit.
 	MaxConnections int
 	// ExpectedMajor is the major version to assume; 0 asks the server.
@@ -46,7 +46,7 @@ type settings struct {
 func providerSettings(d *schema.ResourceData) (settings, diag.Diagnostics) {
 	v := attribute.Of(d)
 	s := settings{
-		Connect: connectSettings(d), Database: v.Text("database"), Admin: v.Name("database_username"),
+		Connect: connectSettings(d), Database: v.Text("database"), Admin: v.Name("database_username"), Heir: v.Name("reassign_owned_to"),
 		Superuser: v.Flag("superuser"), MaxConnections: max(v.Number("max_connections"), 0), ShowSQL: v.Flag("show_sql"),
 	}
 

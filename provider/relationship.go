@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
@@ -18,6 +19,11 @@ const (
 	functionKind  = "function"
 	extensionKind = "extension"
 	serverKind    = "server"
+
+	// These have no children. They are parents so that their Delete learns of its successor.
+	indexKind   = "index"
+	settingKind = "setting"
+	labelKind   = "security label"
 
 	localSchemaKind = "local schema"
 	// wrapperKind is an extension, taken to bring the foreign-data wrapper of the same name.
@@ -50,4 +56,9 @@ func inProviderDatabase(rule schema.CustomizeDiffFunc) schema.CustomizeDiffFunc 
 	return customdiff.When(customdiff.Holds("it is in the provider's database", func(_ context.Context, plan *customdiff.Values, s *resource.Session) (bool, error) {
 		return customdiff.Get[string](plan, customdiff.Prior("database")) == s.Server().Database, nil
 	})).Then(rule)
+}
+
+// accessAt is for an attribute that names where a resource's access is. The access stays with that object, whatever has its name.
+func accessAt(key string, kind statement.Kind) resource.Named {
+	return resource.Named{Key: key, Kind: kind, EvenIfTaken: true}
 }

@@ -209,15 +209,16 @@ func TestReplacedSchemaAndExtensionTakeTheirChildrenAlong(t *testing.T) {
 	}
 }
 
-func TestInterruptedHandOverIsFinishedLater(t *testing.T) {
+func TestClosedDatabaseStopsAReplacementBeforeItBegins(t *testing.T) {
 	e := configured(t, "CREATE DATABASE east; CREATE DATABASE west", `@role.crew name = "crew"`)
 	for _, database := range []string{"east", "west"} {
 		e.SQL(database, "CREATE TABLE apples (); ALTER TABLE apples OWNER TO crew")
 	}
 	e.SQL(pg, "ALTER DATABASE west ALLOW_CONNECTIONS false")
-	e.TryApply("-replace="+crewRole).ExpectError("west", "next apply")
+	e.TryApply("-replace="+crewRole).ExpectError("west", "does not accept connections")
+	e.ExpectEmptyPlan()
 	e.SQL(pg, "ALTER DATABASE west ALLOW_CONNECTIONS true")
-	e.Converge()
+	e.Converge("-replace=" + crewRole)
 	for _, database := range []string{"east", "west"} {
 		e.Expect(database, "SELECT tableowner, ("+temporaryRoles+") FROM pg_tables WHERE tablename = 'apples'", "crew|0")
 	}
@@ -237,7 +238,7 @@ func TestCascadeNamesWhatItTakes(t *testing.T) {
 		`@function.weigh name = "weigh"; returns = "int"; body = "BEGIN RETURN 1;END"; drop_cascade = true`)
 	e.SQL(pg, "CREATE DATABASE orchard; CREATE TABLE labels (name barn.citext); CREATE VIEW weights AS SELECT weigh()")
 	edit(t, e, `name = "barn"`, "name = \"barn\"\n database = \"orchard\"", `"int"`, `"bigint"`)
-	e.Plan().ExpectWarning("drops column name of table public.labels.", "view public.weights")
+	e.Plan().ExpectWarning("along column name of table public.labels", "view public.weights")
 }
 
 func TestCreateBeforeDestroyKeepsWhatItHasJustMade(t *testing.T) {

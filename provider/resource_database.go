@@ -18,12 +18,14 @@ import (
 const (
 	statusValid   = "valid"
 	statusInvalid = "invalid"
+
+	databaseProtection = "deletion_protection is on. To destroy or replace the database, set it to false and apply that first."
 )
 
 type databaseModel struct {
 	postgres.Database
-	status             string
-	alterContentsOwner bool
+	status                        string
+	alterContentsOwner, protected bool
 }
 
 func databaseResource() *resource.Definition[databaseModel] {
@@ -44,12 +46,13 @@ func databaseResource() *resource.Definition[databaseModel] {
 			"allow_connections": attribute.Flag(true, "Whether anybody can connect."),
 			"is_template": {
 				Type: schema.TypeBool, Optional: true, Computed: true,
-				Description: "Whether any role that may create databases can copy it.",
+				Description: "Whether any role that may create databases can copy it. Taking it out of the configuration turns it off.",
 			},
 			"alter_object_ownership": attribute.Flag(false, "Whether a new owner also gets what the old one owns inside this database. Remove the old role in a later apply, or the admin gets them."),
 			"deletion_protection":    attribute.Flag(false, "Whether to refuse any plan that would destroy or replace it while it is valid. Turn it off in an apply of its own first."),
 			"comment":                attribute.Comment(),
 			"status":                 attribute.ComputedText("`valid`, or `invalid` after an interrupted drop."),
+			resource.ManagedKey:      resource.ManagedAttribute(),
 			"oid":                    {Type: schema.TypeInt, Computed: true, Description: "The server's identifier for it, which changes if it is recreated."},
 		},
 		Names:  []string{"name", "owner", "template", "tablespace_name"},
@@ -58,13 +61,26 @@ func databaseResource() *resource.Definition[databaseModel] {
 		Import: resource.ImportDotted("name"),
 		Decode: decodeDatabase,
 		Read:   readDatabase,
-		Create: func(_ context.Context, d databaseModel) executor.Write {
-			return postgres.CreateDatabase(d.withDefaults())
+		Create: func(ctx context.Context, d databaseModel) executor.Write {
+			return postgres.CreateDatabase(d.withDefaults(), resource.Predecessors(ctx)...)
 		},
 		Update: updateDatabase,
-		Delete: func(_ context.Context, d databaseModel) executor.Write { return postgres.DropDatabase(d.Name) },
+		Delete: func(_ context.Context, d databaseModel) executor.Write { return postgres.DropDatabase(d.Name, d.OID) },
 		AfterCreate: func(_ context.Context, c *resource.Call, d databaseModel, _ executor.Result) {
 			c.Set(attribute.Map{"template": d.withDefaults().Template})
+		},
+		Succession: &resource.Succession[databaseModel]{
+			Keys: []string{"name"},
+			Read: func(ctx context.Context, r *executor.Reader, d databaseModel) (postgres.Predecessor, error) {
+				return postgres.DatabasePredecessor(ctx, r, d.Name)
+			},
+		},
+		AffectsOthers: func(databaseModel) bool { return true },
+		Protection: func(d databaseModel) string {
+			if d.protected && d.status != statusInvalid {
+				return databaseProtection
+			}
+			return ""
 		},
 		HoldsData: func(d databaseModel) bool { return d.status == statusValid },
 		Slow:      true,
@@ -72,7 +88,10 @@ func databaseResource() *resource.Definition[databaseModel] {
 }
 
 func databaseRules() resource.Rules {
+	isTemplate := resource.Undoable{"is_template"}
 	return resource.Rules{
+		resource.TrackManaged(isTemplate),
+		customdiff.When(isTemplate.Removed()).SetNew("is_template", false),
 		customdiff.Parent(databaseKind, "name"),
 		ownedBy("owner"),
 		customdiff.ChildOf(databaseKind, "template").Outlive(),
@@ -80,7 +99,7 @@ func databaseRules() resource.Rules {
 		customdiff.When(customdiff.Prior("status").Is(statusInvalid)).Warn("Database is invalid",
 			"A drop of it was interrupted. PostgreSQL has begun to remove its files, so its data is lost and it can only be dropped."),
 		customdiff.When(customdiff.Prior("deletion_protection").Is(true), customdiff.Not(customdiff.Prior("status").Is(statusInvalid))).
-			PreventDestroy("deletion_protection is on. To destroy or replace the database, set it to false and apply that first."),
+			PreventDestroy(databaseProtection),
 		resource.NeverReplacedOverUnknown("template", "encoding", "lc_collate", "lc_ctype"),
 	}
 }
@@ -115,7 +134,7 @@ func decodeDatabase(v attribute.Values) databaseModel {
 			Encoding: v.Text("encoding"), Collate: v.Text("lc_collate"), CType: v.Text("lc_ctype"), Tablespace: v.Name("tablespace_name"),
 			ConnectionLimit: v.Number("connection_limit"), AllowConnections: v.Flag("allow_connections"), IsTemplate: v.Flag("is_template"),
 		},
-		status: v.Text("status"), alterContentsOwner: v.Flag("alter_object_ownership"),
+		status: v.Text("status"), alterContentsOwner: v.Flag("alter_object_ownership"), protected: v.Flag("deletion_protection"),
 	}
 }
 

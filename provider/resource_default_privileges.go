@@ -8,7 +8,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -42,6 +44,8 @@ func defaultPrivilegesResource() *resource.Definition[grantModel] {
 		Spellings: privilegeSpellings(),
 		Read:      readGrant, Create: createGrant, Update: updateGrant, Delete: deleteGrant,
 		Written: attribute.Map{"drift": ""},
+		Follows: grantNames(accessAt(postgres.GrantCreator, statement.Role)),
+		Shared:  true,
 		Adopts:  resource.AdoptsAsPlanned,
 	}
 }

@@ -2,12 +2,14 @@ package provider
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -40,9 +42,16 @@ func extensionResource() *resource.Definition[extensionModel] {
 		Delete: func(_ context.Context, e extensionModel) executor.Write {
 			return postgres.DropExtension(e.Extension, e.dropCascade)
 		},
-		AfterCreate: warnOfAdoptedExtension,
+		AfterCreate: warnAfterExtension,
 		Adopts:      resource.AdoptsAsPlanned,
-		Slow:        true,
+		Succession: &resource.Succession[extensionModel]{
+			Keys: []string{"database", "name"},
+			Read: func(ctx context.Context, r *executor.Reader, e extensionModel) (postgres.Predecessor, error) {
+				return postgres.ExtensionPredecessor(ctx, r, e.Extension)
+			},
+		},
+		AffectsOthers: func(e extensionModel) bool { return e.dropCascade },
+		Slow:          true,
 	}
 }
 
@@ -63,11 +72,15 @@ func decodeExtension(v attribute.Values) extensionModel {
 	}
 }
 
-func setExtension(_ context.Context, e extensionModel) executor.Write {
-	return postgres.SetExtension(e.Extension, e.createCascade)
+func setExtension(ctx context.Context, e extensionModel) executor.Write {
+	return postgres.SetExtension(e.Extension, e.createCascade, resource.Predecessors(ctx)...)
 }
 
-func warnOfAdoptedExtension(ctx context.Context, c *resource.Call, e extensionModel, result executor.Result) {
+func warnAfterExtension(ctx context.Context, c *resource.Call, e extensionModel, result executor.Result) {
+	if result.Refusal != nil {
+		c.Warn(fmt.Sprintf("Every role can run the routines of extension %s.%s", e.Database, e.Name),
+			fmt.Sprintf("Some routines of the old extension were closed to PUBLIC, and closing them again has failed: %v", result.Refusal))
+	}
 	if !result.Adopted {
 		return
 	}
@@ -75,7 +88,7 @@ func warnOfAdoptedExtension(ctx context.Context, c *resource.Call, e extensionMo
 	if e.dropCascade {
 		consequence = ", and drop_cascade will take all that needs it"
 		if dependents := postgres.ExtensionDependents(ctx, c.Reader, e.Database, e.Name); len(dependents) > 0 {
-			consequence += ": " + resource.SomeOf(dependents)
+			consequence += ": " + sqltext.SomeOf(dependents)
 		}
 	}
 	c.WarnAdopted("extension", e.Database+"."+e.Name, consequence)

@@ -19,14 +19,16 @@ import (
 type functionModel struct {
 	postgres.Function
 	// These have the user's spelling, which a read keeps.
-	writtenModes    []string
-	writtenLanguage string
-	storedSettings  postgres.Pairs
-	dropCascade     bool
+	writtenModes                 []string
+	writtenLanguage              string
+	storedSettings               postgres.Pairs
+	bodyDigest                   string
+	managedSettings, dropCascade bool
 }
 
 func functionResource() *resource.Definition[functionModel] {
-	body := attribute.RequiredText("The code, exactly. The older form `AS $$ … $$ LANGUAGE …` is accepted, and only what is between the dollar quotes is used.")
+	body := attribute.RequiredText("The code, exactly. The older form `AS $$ … $$ LANGUAGE …` is accepted, and only what is between the dollar quotes is used. " +
+		"A function in `sql` may also have `BEGIN ATOMIC … END` or `RETURN …`, from PostgreSQL 14.")
 	body.StateFunc = func(value any) string {
 		text, _ := value.(string)
 		return unwrapBody(text)
@@ -35,9 +37,9 @@ func functionResource() *resource.Definition[functionModel] {
 		Type: schema.TypeList, Optional: true, ForceNew: true,
 		Description: "The arguments, in order. Any change but to a default replaces the function, and so does removing a default.",
 		Elem: &schema.Resource{Schema: map[string]*schema.Schema{
-			"type":    {Type: schema.TypeString, Required: true, ForceNew: true, Description: "The type, in any spelling."},
-			"name":    {Type: schema.TypeString, Optional: true, ForceNew: true, Description: "The name, unquoted."},
-			"default": attribute.OptionalText("An SQL expression, such as `'ripe'` or `5`."),
+			"type":    attribute.DataType(&schema.Schema{Type: schema.TypeString, Required: true, ForceNew: true, Description: "The type, in any spelling."}),
+			"name":    {Type: schema.TypeString, Optional: true, ForceNew: true, Description: "The name. It is folded to lower case, unless it is in double quotes."},
+			"default": attribute.Expression("An SQL expression, such as `'ripe'` or `5`."),
 			"mode": {
 				Type: schema.TypeString, Optional: true, ForceNew: true, Default: "IN", Description: "`IN`, the default, `OUT`, `INOUT` or `VARIADIC`.",
 				ValidateFunc: validation.StringInSlice([]string{"IN", "OUT", "INOUT", "VARIADIC", ""}, true),
@@ -52,7 +54,7 @@ func functionResource() *resource.Definition[functionModel] {
 			"database": attribute.Database(),
 			"schema":   attribute.ServerText("The schema that holds it. Defaults to `public`."),
 			"arg":      arguments,
-			"returns":  attribute.ForceNew(attribute.ServerText("A type, `SETOF` a type, or `TABLE(…)`. Defaults to what the output arguments give, or `void`.")),
+			"returns":  attribute.ForceNew(attribute.DataType(attribute.ServerText("A type, `SETOF` a type, or `TABLE(…)`. Defaults to what the output arguments give, or `void`."))),
 			"language": attribute.ForceNew(attribute.ByMeaning(&schema.Schema{
 				Type: schema.TypeString, Optional: true, Default: "plpgsql", Description: "The body's language. Defaults to `plpgsql`.",
 			}, strings.EqualFold)),
@@ -62,8 +64,11 @@ func functionResource() *resource.Definition[functionModel] {
 			"security_definer": attribute.Flag(false, "Whether it runs with its owner's privileges."),
 			"strict":           attribute.Flag(false, "Whether a null argument gives null without running it."),
 			"owner":            attribute.ServerText("The role that owns it. Left out, it is not managed."),
-			"settings":         attribute.UnmanagedIfOmitted("settings", attribute.TextMap("All the parameters that are set while it runs, such as `search_path`. Left out, they are not managed.")),
-			"drop_cascade":     attribute.Flag(false, "Whether destroy also drops what needs it, such as triggers and views."),
+			"settings": functionSettings().UnmanagedIfOmitted(attribute.TextMap("All the parameters that are set while it runs, such as `search_path`. " +
+				"Left out, they are not managed. Taking the argument out resets them.")),
+			resource.ManagedKey: resource.ManagedAttribute(),
+			"body_digest":       attribute.ComputedText("For a `BEGIN ATOMIC` or `RETURN` body, a digest of the server's own spelling, by which a change made outside is seen."),
+			"drop_cascade":      attribute.Flag(false, "Whether destroy also drops what needs it, such as triggers and views."),
 		},
 		Names:     []string{"name", "database", "schema", "owner"},
 		Rules:     functionRules(),
@@ -73,14 +78,25 @@ func functionResource() *resource.Definition[functionModel] {
 		Decode:    decodeFunction,
 		Spellings: functionSpellings(),
 		Read:      readFunction,
-		Create:    func(_ context.Context, f functionModel) executor.Write { return postgres.CreateFunction(f.Function) },
-		Update:    func(_ context.Context, _, f functionModel) executor.Write { return postgres.UpdateFunction(f.Function) },
+		Create: func(ctx context.Context, f functionModel) executor.Write {
+			return postgres.CreateFunction(f.Function, resource.Predecessors(ctx)...)
+		},
+		Update: updateFunction,
 		Delete: func(_ context.Context, f functionModel) executor.Write {
 			return postgres.DropFunction(f.Function, f.dropCascade)
 		},
-		Adopts: resource.AdoptsIdentical,
+		Succession: &resource.Succession[functionModel]{
+			Keys: []string{"database", "schema", "name"},
+			Read: func(ctx context.Context, r *executor.Reader, f functionModel) (postgres.Predecessor, error) {
+				return postgres.FunctionPredecessor(ctx, r, f.Function)
+			},
+		},
+		AffectsOthers: func(f functionModel) bool { return f.dropCascade },
+		Adopts:        resource.AdoptsIdentical,
 	}
 }
+
+func functionSettings() resource.Undoable { return resource.Undoable{"settings"} }
 
 func functionRules() resource.Rules {
 	return resource.Rules{
@@ -89,6 +105,12 @@ func functionRules() resource.Rules {
 		inSchema().DeletedIfParentCascades().Replace(),
 		customdiff.ChildOf(extensionKind, "database", "language").DeletedIfParentCascades().Replace(),
 		ownedBy("owner"),
+		resource.TrackManaged(functionSettings()),
+		customdiff.When(customdiff.Not(customdiff.Prior("body_digest").IsEmpty()), customdiff.Changed("body")).Then(
+			customdiff.When().Computed("body_digest"),
+			customdiff.When(customdiff.Not(customdiff.Unknown("body")), customdiff.Cleared("body")).
+				Reject("body", "The function has a BEGIN ATOMIC or RETURN body, which an empty one would erase. Copy it into the configuration from terraform show."),
+		),
 		// CREATE OR REPLACE cannot remove a default. A default that is unknown is taken to stay.
 		customdiff.When(customdiff.Not(customdiff.Unknown("arg.*.default")), customdiff.Cleared("arg.*.default")).ForceNew("arg.*.default"),
 	}
@@ -138,6 +160,7 @@ func decodeFunction(v attribute.Values) functionModel {
 		Function:        decodeSignature(v),
 		writtenModes:    attribute.Each(v.Blocks("arg"), func(block attribute.Values) string { return block.Text("mode") }),
 		writtenLanguage: v.Text("language"), storedSettings: v.TextMap("settings"), dropCascade: v.Flag("drop_cascade"),
+		bodyDigest: v.Text("body_digest"), managedSettings: functionSettings().WasManaged(v),
 	}
 	f.Database, f.Schema, f.Owner = v.Name("database"), cmp.Or(v.Name("schema"), postgres.DefaultSchema), v.NameIfSet("owner")
 	f.Returns, f.Language, f.Body = v.Text("returns"), strings.ToLower(f.writtenLanguage), unwrapBody(v.Text("body"))
@@ -147,6 +170,13 @@ func decodeFunction(v attribute.Values) functionModel {
 		f.Settings = f.storedSettings
 	}
 	return f
+}
+
+func updateFunction(_ context.Context, prior, planned functionModel) executor.Write {
+	if planned.Settings == nil && prior.managedSettings {
+		planned.Settings = postgres.Pairs{}
+	}
+	return postgres.UpdateFunction(planned.Function)
 }
 
 func readFunction(ctx context.Context, c *resource.Call, written functionModel) (attribute.Map, error) {
@@ -162,8 +192,9 @@ func readFunction(ctx context.Context, c *resource.Call, written functionModel) 
 	if err := cmp.Or(errReturns, errArguments, errSettings); err != nil {
 		return nil, err
 	}
+	body, digest := keepBodySpelling(written, found, c.AfterWrite)
 	return attribute.Map{
-		"schema": written.Schema, "arg": arguments, "returns": returns, "body": found.Body, "owner": found.Owner, "settings": settings,
+		"schema": written.Schema, "arg": arguments, "returns": returns, "body": body, "body_digest": digest, "owner": found.Owner, "settings": settings,
 		"language": keepCase(written.writtenLanguage, found.Language), "volatility": keepCase(written.Volatility, found.Volatility),
 		"parallel": keepCase(written.Parallel, found.Parallel), "security_definer": found.SecurityDefiner, "strict": found.Strict,
 	}, nil

@@ -3,6 +3,8 @@ package provider
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,6 +13,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -26,6 +29,18 @@ func unwrapBody(body string) string {
 		return parts[2]
 	}
 	return body
+}
+
+// keepBodySpelling keeps a standard body as it was written, for as long as the server prints it as it did after the write.
+// The server cannot be asked to compare two such bodies without storing them.
+func keepBodySpelling(written functionModel, found postgres.Function, afterWrite bool) (body, digest string) {
+	if !found.HasStandardBody() {
+		return found.Body, ""
+	}
+	if digest = fmt.Sprintf("%.16x", sha256.Sum256([]byte(found.Body))); afterWrite || digest == written.bodyDigest {
+		return written.Body, digest
+	}
+	return found.Body, digest
 }
 
 func functionSpellings() resource.Rules {
@@ -73,6 +88,9 @@ func encodeArguments(ctx context.Context, r *executor.Reader, written functionMo
 	blocks := make([]attribute.Map, len(found.Arguments))
 	for i, stored := range found.Arguments {
 		kept := stored
+		if sqltext.Fold(stored.Name) != stored.Name {
+			kept.Name = sqltext.Identifier(stored.Name)
+		}
 		if i < len(written.Arguments) {
 			spelling := written.Arguments[i]
 			if postgres.SameArgumentName(stored.Name, spelling.Name) {

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
@@ -29,13 +30,14 @@ func grantResource() *resource.Definition[grantModel] {
 			"schema":   schemaName,
 			"object_type": objectTypeAttribute(acl.OnDatabase, acl.OnSchema, acl.OnTable, acl.OnColumn, acl.OnSequence,
 				acl.OnFunction, acl.OnProcedure, acl.OnRoutine, acl.OnWrapper, acl.OnServer),
-			"objects": attribute.TextSet("The objects' names, unquoted and without their schema. Empty means all in the schema; tables include views, " +
+			"objects": attribute.TextSet("The objects' names, in their exact case. Empty means all in the schema; tables include views, " +
 				"materialized views and foreign tables. A routine is `name` for all its overloads, or `name(type, type)`. " +
 				"`column`, `foreign_data_wrapper` and `foreign_server` take exactly one; `database` and `schema` take none."),
 			"columns":           attribute.TextSet("The columns, for `column` only. Such a grant has exactly one privilege, and leaves the others alone."),
 			"privileges":        privilegesAttribute(),
 			"with_grant_option": attribute.Flag(false, "Whether the role can grant the privileges to others."),
 			"exclusive":         attribute.Flag(true, "Whether the role holds nothing else on the objects. With `false`, the grant adds to others."),
+			"drop_cascade":      attribute.Flag(false, "Whether a revoke also takes what the role has passed on to others with its grant option. Otherwise such a revoke fails, and names them."),
 			"drift":             driftAttribute(),
 		},
 		Names:     []string{"role", "database", "schema", "columns"},
@@ -43,11 +45,15 @@ func grantResource() *resource.Definition[grantModel] {
 		Rules:     grantRules(),
 		ID:        grantID,
 		Import:    importGrant,
-		Decode:    decodeGrant,
+		Decode:    decodeStoredGrant,
 		Spellings: privilegeSpellings(),
 		Read:      readGrant, Create: createGrant, Update: updateGrant, Delete: deleteGrant,
-		Written: attribute.Map{"drift": ""},
-		Adopts:  resource.AdoptsAsPlanned,
+		Written:            attribute.Map{"drift": ""},
+		Follows:            grantNames(),
+		InProviderDatabase: func(v attribute.Values) bool { return objectType(v) == acl.OnDatabase },
+		AffectsOthers:      func(g grantModel) bool { return g.Cascade },
+		Shared:             true,
+		Adopts:             resource.AdoptsAsPlanned,
 	}
 }
 
@@ -60,6 +66,7 @@ func grantRules() resource.Rules {
 			Through(routineName).AllIfEmpty().Movable().Restore(),
 		customdiff.ChildOf(extensionKind, "database", "objects.*").When(isOn(acl.OnWrapper)).Movable().Restore(),
 		customdiff.ChildOf(serverKind, "objects.*").When(isOn(acl.OnServer)).Movable().Restore(),
+		customdiff.When(customdiff.Changed("objects", "columns")).Computed(resource.OIDsKey),
 		privilegeRules(decodeGrant,
 			customdiff.When(customdiff.Not(isOn(acl.OnDatabase, acl.OnWrapper, acl.OnServer)), customdiff.Planned("schema").IsEmpty()).
 				Reject("schema", "This object_type needs the schema that holds the objects."),
@@ -85,11 +92,19 @@ func objectType(v attribute.Values) acl.ObjectType { return acl.ObjectType(v.Tex
 func decodeGrant(v attribute.Values) grantModel {
 	g := grantModel{
 		Role: v.Name("role"), Database: v.Name("database"), Type: objectType(v),
-		Objects: v.Texts("objects"), Columns: v.Names("columns"), Access: decodeAccess(v), Exclusive: v.Flag("exclusive"),
+		Objects: v.Texts("objects"), Columns: v.Names("columns"), Access: decodeAccess(v), Exclusive: v.Flag("exclusive"), Cascade: v.Flag("drop_cascade"),
 	}
 	if g.Type.InSchema() {
 		g.Schema = v.Name("schema")
 	}
+	return g
+}
+
+// decodeStoredGrant is decodeGrant with what only the state has.
+func decodeStoredGrant(v attribute.Values) grantModel {
+	g := decodeGrant(v)
+	oids, system := resource.StoredOIDs(v)
+	g.ObjectIDs, g.System = oids[postgres.GrantObjects], system
 	return g
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -31,7 +32,7 @@ func indexResource() *resource.Definition[indexModel] {
 		Type: schema.TypeList, Required: true, MinItems: 1, Description: "The keys, in order. A change replaces it.",
 		Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 			"name":           attribute.OptionalText("A column's name, unquoted. Give either this or `expression`."),
-			"expression":     attribute.OptionalText("An SQL expression, compared by meaning."),
+			"expression":     attribute.Expression("An SQL expression, compared by meaning."),
 			"order":          word("`asc`, the default, or `desc`.", "asc", "desc"),
 			"nulls":          word("`first` or `last`. Defaults to `last`, or to `first` in descending order.", "first", "last"),
 			"operator_class": attribute.OptionalText("An operator class, such as `text_pattern_ops`. Defaults to the type's."),
@@ -40,7 +41,7 @@ func indexResource() *resource.Definition[indexModel] {
 	return &resource.Definition[indexModel]{
 		Kind: "index",
 		Description: "An index, built and dropped without blocking writes. One that a failed build has left invalid is replaced. " +
-			"A rename is made in place.",
+			"A valid one stays until its replacement is valid. A rename is made in place.",
 		Schema: map[string]*schema.Schema{
 			"name":     attribute.RequiredText("The index's name."),
 			"database": attribute.Database(),
@@ -52,7 +53,7 @@ func indexResource() *resource.Definition[indexModel] {
 			"unique":             attribute.ForceNew(attribute.Flag(false, "Whether it refuses duplicates.")),
 			"column":             columns,
 			"include":            attribute.TextList("Further columns to store in it. A change replaces it."),
-			"where":              attribute.ForceNew(attribute.OptionalText("An SQL condition on the rows to index, compared by meaning.")),
+			"where":              attribute.ForceNew(attribute.Expression("An SQL condition on the rows to index, compared by meaning.")),
 			"storage_parameters": attribute.TextMap("All its storage parameters, such as `fillfactor`. On a partitioned table, a change replaces it."),
 			"concurrently": attribute.Flag(true, "Whether to build and drop it without blocking writes. A partitioned table's is then built partition by partition; "+
 				"dropping that one always takes a brief lock."),
@@ -71,9 +72,7 @@ func indexResource() *resource.Definition[indexModel] {
 		Update: func(_ context.Context, prior, x indexModel) executor.Write {
 			return postgres.UpdateIndex(prior.Name, x.Index)
 		},
-		Delete: func(_ context.Context, x indexModel) executor.Write {
-			return postgres.DropIndex(x.Index, x.concurrently)
-		},
+		Delete: deleteIndex,
 		Adopts: resource.AdoptsIdentical, TaintsLeftovers: true,
 		Slow: true,
 	}
@@ -81,6 +80,7 @@ func indexResource() *resource.Definition[indexModel] {
 
 func indexRules() resource.Rules {
 	return resource.Rules{
+		customdiff.Parent(indexKind, "database", "schema", "name"),
 		inDatabase(),
 		inSchema().DeletedWithParent().Replace(), // It goes with its table, and a schema that keeps that cannot be dropped.
 		customdiff.When(customdiff.Prior("status").Is(postgres.IndexInvalid)).Recreate("status"),
@@ -131,6 +131,13 @@ func indexColumnKeys() []string {
 	return []string{"name", "expression", "operator_class", "order", "nulls"}
 }
 
+func deleteIndex(ctx context.Context, x indexModel) executor.Write {
+	if next, replaced := customdiff.Successor(ctx); replaced && cmp.Or(next[0], x.Database) == x.Database && next[1] == x.Schema && next[2] != "" {
+		return postgres.RetireIndex(x.Index, sqltext.Truncate(next[2]), x.concurrently)
+	}
+	return postgres.DropIndex(x.Index, x.concurrently)
+}
+
 // readIndex leaves out the columns and the filter if a lock on the table keeps them from being read or compared.
 func readIndex(ctx context.Context, c *resource.Call, written indexModel) (attribute.Map, error) {
 	found, err := postgres.ReadIndex(ctx, c.Reader, written.Index)
@@ -140,6 +147,9 @@ func readIndex(ctx context.Context, c *resource.Call, written indexModel) (attri
 	encoded := attribute.Map{
 		"table": found.Table, "method": keepCase(written.Method, found.Method), "unique": found.Unique, "include": found.Include,
 		"status": found.Status, "storage_parameters": keepParameterSpellings(written.Parameters, found.Parameters),
+	}
+	if sqltext.Unqualified(written.Table, written.Schema) == found.Table {
+		encoded["table"] = written.Table
 	}
 	if found.Locked {
 		return encoded, pgerror.ErrTableLocked

@@ -8,6 +8,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -17,7 +18,11 @@ func indexSpellings() resource.Rules {
 		want := c.Planned.TextMap("storage_parameters")
 		return maps.Equal(keepParameterSpellings(want, c.Prior.TextMap("storage_parameters")), want), nil
 	}
+	sameTable := func(_ context.Context, c resource.Comparison) (bool, error) {
+		return sqltext.Unqualified(c.Planned.Text("table"), c.Planned.Name("schema")) == sqltext.Unqualified(c.Prior.Text("table"), c.Prior.Name("schema")), nil
+	}
 	return resource.Rules{
+		customdiff.When(resource.Respelled(sameTable, "table")).Keep("table"),
 		customdiff.Keyed("column").When(resource.RespelledOrUnreadable(sameIndexColumn, indexColumnKeys()...)).Keep(indexColumnKeys()...),
 		customdiff.When(resource.RespelledOrUnreadable(sameIndexFilter, "where")).Keep("where"),
 		customdiff.When(resource.Respelled(sameParameters, "storage_parameters")).Keep("storage_parameters"),
@@ -29,6 +34,9 @@ func sameIndexColumn(ctx context.Context, c resource.Comparison) (bool, error) {
 	prior, planned := decodeIndexColumn(c.Prior), decodeIndexColumn(c.Planned)
 	if prior == planned {
 		return true, nil
+	}
+	if len(sqltext.Collations(planned.Expression)) < len(sqltext.Collations(prior.Expression)) {
+		return false, nil
 	}
 	if prior.Descending != planned.Descending || prior.NullsFirst != planned.NullsFirst || prior.Name != "" && planned.Name != "" && prior.Name != planned.Name {
 		return false, nil

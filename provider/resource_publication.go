@@ -12,6 +12,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -19,10 +20,10 @@ import (
 type publicationModel struct {
 	postgres.PublicationChange
 	// tables and blocks are two views of one list. Both are read, and the configuration sets either.
-	tables      []string
-	blocks      []postgres.WantedTable
-	schemas     []string
-	dropCascade bool
+	tables                     []string
+	blocks                     []postgres.WantedTable
+	schemas                    []string
+	managedTables, dropCascade bool
 }
 
 func publicationResource() *resource.Definition[publicationModel] {
@@ -30,7 +31,7 @@ func publicationResource() *resource.Definition[publicationModel] {
 	operations.MinItems = 1
 	operations.Elem = &schema.Schema{Type: schema.TypeString, ValidateFunc: validation.StringInSlice(postgres.PublishedOperations(), true)}
 	tables := attribute.Computed(attribute.TextSet("The tables, as `schema.table` or a bare name, unquoted. Their row filters and column lists are left alone. " +
-		"With `all_tables`, this lists what is published."))
+		"No other table is then published, apart from those of `schemas`. Taking the argument out unpublishes them. With `all_tables`, this lists what is published."))
 	tables.ConflictsWith = []string{"all_tables", "table"}
 	blocks := &schema.Schema{
 		Type: schema.TypeList, Optional: true, Computed: true,
@@ -38,7 +39,7 @@ func publicationResource() *resource.Definition[publicationModel] {
 		Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 			"name":    attribute.RequiredText("The table, as `schema.table` or a bare name, unquoted."),
 			"columns": attribute.TextSet("The columns to publish. Defaults to all. Needs PostgreSQL 15."),
-			"where":   attribute.OptionalText("An SQL condition on the rows to publish, compared by meaning. Needs PostgreSQL 15."),
+			"where":   attribute.Expression("An SQL condition on the rows to publish, compared by meaning. Needs PostgreSQL 15."),
 		}},
 	}
 	return &resource.Definition[publicationModel]{
@@ -54,6 +55,7 @@ func publicationResource() *resource.Definition[publicationModel] {
 			"schemas":                          attribute.TextSet("The schemas whose tables it publishes, now and later. Needs PostgreSQL 15."),
 			"publish_param":                    operations,
 			"publish_via_partition_root_param": attribute.Flag(false, "Whether a partition's changes are published as its root table's. Needs PostgreSQL 13."),
+			resource.ManagedKey:                resource.ManagedAttribute(),
 			"drop_cascade":                     attribute.Flag(false, "Whether destroy also drops what needs it."),
 		},
 		Names:     []string{"name", "database", "owner", "schemas"},
@@ -71,17 +73,24 @@ func publicationResource() *resource.Definition[publicationModel] {
 		Delete: func(_ context.Context, p publicationModel) executor.Write {
 			return postgres.DropPublication(p.Database, p.Name, p.dropCascade)
 		},
-		Adopts: resource.AdoptsIdentical,
-		Slow:   true,
+		Follows: []resource.Named{{Key: "name", Kind: statement.Publication}},
+		Adopts:  resource.AdoptsIdentical,
+		Slow:    true,
 	}
 }
 
+func listedTables() resource.Undoable { return resource.Undoable{"tables", "table"} }
+
 func publicationRules() resource.Rules {
+	allTables := resource.Undoable{"all_tables"}
 	return resource.Rules{
 		inDatabase(),
 		ownedBy("owner"),
 		customdiff.ChildOf(schemaKind, "database", "schemas.*").Movable().Restore(),
 		customdiff.Keyed("table", "name").Unique(),
+		resource.TrackManaged(listedTables(), allTables),
+		customdiff.When(allTables.Removed()).SetNew("all_tables", false),
+		customdiff.When(listedTables().Removed()).Then(customdiff.Default("tables", []string{}), customdiff.Default("table", []attribute.Map{})),
 		customdiff.When(customdiff.Configured("table"), customdiff.Changed("table.*.name")).Computed("tables"),
 		// Left out, all_tables would stay on, and the list would be ignored.
 		customdiff.When(customdiff.Prior("all_tables").Is(true), customdiff.Configured("tables", "table", "schemas")).SetNew("all_tables", false),
@@ -121,7 +130,7 @@ func decodePublication(v attribute.Values) publicationModel {
 			ViaRoot: v.Flag("publish_via_partition_root_param"), Publish: decodeOperations(v),
 		},
 		tables: v.Texts("tables"), blocks: attribute.Each(v.Blocks("table"), decodeTableBlock), schemas: v.Names("schemas"),
-		dropCascade: v.Flag("drop_cascade"),
+		managedTables: listedTables().WasManaged(v), dropCascade: v.Flag("drop_cascade"),
 	}
 	if v.IsSet("table") {
 		p.Tables = &p.blocks
@@ -135,7 +144,10 @@ func decodePublication(v attribute.Values) publicationModel {
 }
 
 func updatePublication(_ context.Context, prior, planned publicationModel) executor.Write {
-	if len(prior.schemas) > 0 {
+	if planned.Tables == nil && prior.managedTables {
+		planned.Tables = &[]postgres.WantedTable{}
+	}
+	if len(prior.schemas) > 0 || planned.Tables != nil {
 		planned.Schemas = &planned.schemas
 	}
 	return postgres.UpdatePublication(prior.Name, planned.PublicationChange)
@@ -149,18 +161,23 @@ func readPublication(ctx context.Context, c *resource.Call, written publicationM
 	}
 	encoded := attribute.Map{
 		"owner": found.Owner, "all_tables": found.AllTables, "publish_via_partition_root_param": found.ViaRoot,
-		"tables": encodeTables(written.tables, found),
+		resource.OIDsKey: statement.OIDs{"name": {found.OID}},
 	}
-	// Schemas are read only once the configuration has named a schema, or on import.
+	// Schemas are read only once the configuration has named a schema, or on import. Otherwise they show among the
+	// tables, where they are drift for just the configuration that lists its tables.
+	var wholeSchemas []string
 	if c.Imported || len(written.schemas) > 0 {
 		encoded["schemas"] = found.Schemas
+	} else {
+		wholeSchemas = attribute.Each(found.Schemas, func(name string) string { return name + ".*" })
 	}
+	encoded["tables"] = append(encodeTables(written.tables, found), wholeSchemas...)
 	if !slices.Equal(written.Publish, found.Publish) {
 		encoded["publish_param"] = found.Publish
 	}
 	blocks, err := encodeTableBlocks(ctx, c.Reader, written.blocks, found)
 	if err == nil {
-		encoded["table"] = blocks
+		encoded["table"] = append(blocks, attribute.Each(wholeSchemas, func(name string) attribute.Map { return attribute.Map{"name": name} })...)
 	}
 	return encoded, err
 }

@@ -31,7 +31,7 @@ func decodeTableBlock(block attribute.Values) postgres.WantedTable {
 // encodeTables lists the published tables, in the user's spelling where there is one.
 func encodeTables(written []string, found postgres.Publication) []string {
 	if found.AllTables {
-		return found.Everything
+		return slices.Clone(found.Everything)
 	}
 	spellings := map[postgres.Table]string{}
 	for _, m := range found.Members {

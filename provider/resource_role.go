@@ -13,6 +13,8 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -22,9 +24,11 @@ type roleModel struct {
 	// password is password or password_wo. writtenPassword is password as it is in the state.
 	password, writtenPassword, passwordVersion string
 	writtenExpiry                              string
-	memberOf                                   []string
-	managesMemberships                         bool
-	reassign, keep                             bool
+	writtenPath                                []string
+	// managedMemberOf is what the configuration has listed.
+	memberOf, managedMemberOf []string
+	managesMemberships        bool
+	drop                      postgres.RoleDrop
 }
 
 func roleResource() *resource.Definition[roleModel] {
@@ -37,7 +41,7 @@ func roleResource() *resource.Definition[roleModel] {
 	return &resource.Definition[roleModel]{
 		Kind: "role",
 		Description: "A role. Only a SCRAM verifier of its password is sent to the server. A rename is made in place, and keeps its privileges. " +
-			"When it is replaced under the same name, the new role gets all that the old one owned.",
+			"When it is replaced, the new role takes its place in row-security policies and, under the same name, gets all that it owned.",
 		Schema: map[string]*schema.Schema{
 			"name": attribute.RequiredText("The role's name."),
 			"password": {
@@ -62,31 +66,36 @@ func roleResource() *resource.Definition[roleModel] {
 				Type: schema.TypeString, Optional: true, Default: postgres.NeverExpires,
 				Description: "When the password expires, in any form that PostgreSQL reads, such as RFC 3339. Defaults to `infinity`.",
 			}, sameExpiry),
-			"superuser":                 attribute.Flag(false, "Whether it passes every permission check."),
-			"create_database":           attribute.Flag(false, "Whether it can create databases."),
-			"create_role":               attribute.Flag(false, "Whether it can create roles."),
-			"inherit":                   attribute.Flag(true, "Whether it has the privileges of the roles that it is a member of."),
-			"login":                     attribute.Flag(false, "Whether it can log in."),
-			"replication":               attribute.Flag(false, "Whether it can replicate, and manage replication slots."),
-			"bypass_row_level_security": attribute.Flag(false, "Whether it passes every row-level security policy."),
-			"connection_limit":          attribute.ConnectionLimit(),
-			"roles": attribute.UnmanagedIfOmitted("roles", attribute.TextSet("All the roles that it is a direct member of; `[]` for none. "+
-				"Leave it out to manage memberships with `postgresql_grant_role`.")),
-			"search_path":                         attribute.TextList("The schemas that its sessions search, in order and unquoted. `$user` is its own."),
+			"superuser":                           attribute.Flag(false, "Whether it passes every permission check."),
+			"create_database":                     attribute.Flag(false, "Whether it can create databases."),
+			"create_role":                         attribute.Flag(false, "Whether it can create roles."),
+			"inherit":                             attribute.Flag(true, "Whether it has the privileges of the roles that it is a member of."),
+			"login":                               attribute.Flag(false, "Whether it can log in."),
+			"replication":                         attribute.Flag(false, "Whether it can replicate, and manage replication slots."),
+			"bypass_row_level_security":           attribute.Flag(false, "Whether it passes every row-level security policy."),
+			"connection_limit":                    attribute.ConnectionLimit(),
+			"roles":                               memberOfAttribute(),
+			"managed_roles":                       attribute.ComputedTextSet("What `roles` listed when an apply last set it."),
+			"search_path":                         attribute.TextList("The schemas that its sessions search, in order and in their exact case. `$user` is its own. A name that holds a comma needs double quotes."),
 			"assume_role":                         attribute.OptionalText("The role that its sessions switch to on login."),
 			"statement_timeout":                   timeout("How long one of its statements may run."),
 			"idle_in_transaction_session_timeout": timeout("How long one of its sessions may idle in a transaction."),
-			"skip_reassign_owned":                 attribute.Flag(false, "Whether destroy leaves its objects and privileges alone. By default the admin gets what it owns, in every database."),
-			"skip_drop_role":                      attribute.Flag(false, "Whether destroy leaves the role itself on the server. It then loses only what it has in the provider's database."),
-			"comment":                             attribute.Comment(),
+			"skip_reassign_owned":                 attribute.Flag(false, "Whether destroy leaves its objects and privileges alone. By default they are handed over and revoked, in every database."),
+			"reassign_owned_to": attribute.OptionalText("The role that gets what it owns when it is destroyed. Defaults to the provider's setting. With neither, the admin does, " +
+				"and the destroy fails while it owns a `SECURITY DEFINER` routine, a view, a table with a rule, or a subscription."),
+			"skip_drop_role": attribute.Flag(false, "Whether destroy leaves the role itself on the server. It then loses only what it has in the provider's database."),
+			"comment":        attribute.Comment(),
 		},
-		Names:  []string{"name", "roles", "assume_role"},
-		Rules:  roleRules(),
-		ID:     resource.DottedID("name"),
-		Import: resource.ImportDotted("name"),
-		Decode: decodeRole,
-		Read:   readRole, Create: createRole, Update: updateRole, Delete: deleteRole,
-		Slow: true, // Dropping a role visits every database in which the role has something.
+		Names:     []string{"name", "roles", "assume_role", "reassign_owned_to"},
+		Spellings: roleSpellings(),
+		Rules:     roleRules(),
+		ID:        resource.DottedID("name"),
+		Import:    resource.ImportDotted("name"),
+		Decode:    decodeRole,
+		Read:      readRole, Create: createRole, Update: updateRole, Delete: deleteRole,
+		Follows:       []resource.Named{{Key: "name", Kind: statement.Role}},
+		AffectsOthers: func(role roleModel) bool { return role.drop.Reassign },
+		Slow:          true, // Dropping a role visits every database in which the role has something.
 	}
 }
 
@@ -95,6 +104,9 @@ func roleRules() resource.Rules {
 		customdiff.Parent(roleKind, "name"),
 		customdiff.When(customdiff.Prior("skip_reassign_owned").Is(false), customdiff.Prior("skip_drop_role").Is(false)).Cascade(),
 		customdiff.ChildOf(roleKind, "roles.*").Movable().Restore(),
+		customdiff.ChildOf(roleKind, "reassign_owned_to").Movable().Outlive(),
+		customdiff.When(customdiff.Value(customdiff.Prior("name"), "shows that an earlier replacement was cut short", postgres.IsRetiredRole)).Recreate("id"),
+		trackMemberOf(),
 		resource.NotReserved("name", acl.Public, "none"),
 	}
 }
@@ -106,14 +118,15 @@ func decodeRole(v attribute.Values) roleModel {
 			CreateRole: v.Flag("create_role"), Inherit: v.Flag("inherit"), Login: v.Flag("login"), Replication: v.Flag("replication"),
 			BypassRLS: v.Flag("bypass_row_level_security"), ConnectionLimit: v.Number("connection_limit"), ValidUntil: expiry(v.Text("valid_until")),
 			Settings: postgres.RoleSettings{
-				SearchPath: v.Texts("search_path"), AssumeRole: v.Name("assume_role"), StatementTimeout: v.Number("statement_timeout"),
+				SearchPath: meantSearchPath(v.Texts("search_path")), AssumeRole: v.Name("assume_role"), StatementTimeout: v.Number("statement_timeout"),
 				IdleInTransactionTimeout: v.Number("idle_in_transaction_session_timeout"),
 			},
 		},
 		password:        meantPassword(cmp.Or(v.WriteOnlyText("password_wo"), v.Text("password"))),
 		writtenPassword: v.Text("password"), passwordVersion: v.Text("password_wo_version"), writtenExpiry: v.Text("valid_until"),
-		memberOf: slices.Sorted(slices.Values(v.Names("roles"))), managesMemberships: v.IsSet("roles"),
-		reassign: !v.Flag("skip_reassign_owned"), keep: v.Flag("skip_drop_role"),
+		memberOf: slices.Sorted(slices.Values(v.Names("roles"))), managesMemberships: v.IsSet("roles"), managedMemberOf: v.Names("managed_roles"),
+		writtenPath: v.Texts("search_path"),
+		drop:        postgres.RoleDrop{Name: v.Name("name"), Reassign: !v.Flag("skip_reassign_owned"), Heir: v.Name("reassign_owned_to"), Keep: v.Flag("skip_drop_role")},
 	}
 }
 
@@ -142,6 +155,10 @@ func readRole(ctx context.Context, c *resource.Call, stored roleModel) (attribut
 		return nil, err
 	}
 	found := encodeRole(role)
+	if slices.Equal(stored.Settings.SearchPath, role.Settings.SearchPath) {
+		found["search_path"] = stored.writtenPath
+	}
+	found[resource.OIDsKey] = statement.OIDs{"name": {role.OID}}
 	if stored.writtenPassword != "" && !role.HasPassword(stored.password) {
 		found["password"] = *role.Verifier
 	}
@@ -156,7 +173,7 @@ func encodeRole(r postgres.Role) attribute.Map {
 	return attribute.Map{
 		"name": r.Name, "comment": r.Comment, "superuser": r.Superuser, "create_database": r.CreateDB, "create_role": r.CreateRole,
 		"inherit": r.Inherit, "login": r.Login, "replication": r.Replication, "bypass_row_level_security": r.BypassRLS,
-		"connection_limit": r.ConnectionLimit, "valid_until": r.ValidUntil, "roles": r.MemberOf(), "search_path": r.Settings.SearchPath,
+		"connection_limit": r.ConnectionLimit, "valid_until": r.ValidUntil, "roles": r.MemberOf(), "search_path": spellSearchPath(r.Settings.SearchPath),
 		"assume_role": r.Settings.AssumeRole, "statement_timeout": r.Settings.StatementTimeout,
 		"idle_in_transaction_session_timeout": r.Settings.IdleInTransactionTimeout,
 	}
@@ -170,13 +187,15 @@ func updateRole(ctx context.Context, prior, planned roleModel) executor.Write {
 	// Under ignore_changes the list is merely the refreshed one, and may be behind postgresql_grant_role.
 	if planned.managesMemberships && (!slices.Equal(prior.memberOf, planned.memberOf) || customdiff.Restoring(ctx, "roles")) {
 		want.MemberOf = &planned.memberOf
+	} else if !planned.managesMemberships {
+		want.Leaves = prior.managedMemberOf
 	}
 	return postgres.UpdateRole(prior.Name, want)
 }
 
 func deleteRole(ctx context.Context, role roleModel) executor.Write {
-	if successor, replaced := customdiff.Successor(ctx); replaced && successor[0] == role.Name && role.reassign && !role.keep {
-		return postgres.RetireRole(role.Name)
+	if successor, replaced := customdiff.Successor(ctx); replaced && successor[0] != "" && role.drop.Reassign && !role.drop.Keep {
+		return postgres.RetireRole(role.drop, sqltext.Truncate(successor[0]))
 	}
-	return postgres.DropRole(role.Name, role.reassign, role.keep)
+	return postgres.DropRole(role.drop)
 }

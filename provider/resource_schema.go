@@ -57,10 +57,11 @@ func schemaResource() *resource.Definition[schemaModel] {
 		Delete: func(_ context.Context, s schemaModel) executor.Write {
 			return postgres.DropSchema(s.Database, s.Name, s.dropCascade)
 		},
-		AfterCreate: warnOfAdoptedSchema,
-		Adopts:      resource.AdoptsAsPlanned,
-		HoldsData:   func(schemaModel) bool { return true },
-		Slow:        true,
+		AfterCreate:   warnOfAdoptedSchema,
+		Adopts:        resource.AdoptsAsPlanned,
+		AffectsOthers: func(s schemaModel) bool { return s.dropCascade },
+		HoldsData:     func(schemaModel) bool { return true },
+		Slow:          true,
 	}
 }
 
@@ -100,5 +101,9 @@ func warnOfAdoptedSchema(_ context.Context, c *resource.Call, s schemaModel, res
 
 func readSchema(ctx context.Context, c *resource.Call, stored schemaModel) (attribute.Map, error) {
 	found, err := postgres.ReadSchema(ctx, c.Reader, stored.Database, stored.Name)
-	return attribute.Map{"name": found.Name, "owner": found.Owner, "comment": found.Comment, "policy": encodePolicies(stored, found)}, err
+	if err != nil {
+		return nil, err
+	}
+	policies, err := encodePolicies(ctx, c.Reader, stored, found)
+	return attribute.Map{"name": found.Name, "owner": found.Owner, "comment": found.Comment, "policy": policies}, err
 }

@@ -2,12 +2,14 @@ package provider
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
@@ -70,15 +72,19 @@ func declaredPolicies(plan *customdiff.Values, server statement.Server) []postgr
 }
 
 // encodePolicies keeps a role's blocks as written while the server agrees, and else has one block for what the role holds.
-func encodePolicies(written schemaModel, found postgres.Schema) []attribute.Map {
+func encodePolicies(ctx context.Context, r *executor.Reader, written schemaModel, found postgres.Schema) ([]attribute.Map, error) {
 	drifted := map[string]policyBlock{}
 	var blocks []policyBlock
 	for _, block := range written.policyBlocks {
-		if role := block.grantee(); found.Satisfies(role, written.Policies[role]) {
+		role, err := postgres.ResolveGrantee(ctx, r, block.grantee())
+		switch {
+		case err != nil:
+			return nil, err
+		case found.Satisfies(role, written.Policies[block.grantee()]):
 			blocks = append(blocks, block)
-		} else {
+		default:
 			drifted[role] = policyBlock{block.role, found.ACL.Access(role)}
 		}
 	}
-	return attribute.Each(slices.AppendSeq(blocks, maps.Values(drifted)), policyBlock.encode)
+	return attribute.Each(slices.AppendSeq(blocks, maps.Values(drifted)), policyBlock.encode), nil
 }

@@ -46,7 +46,12 @@ func securityLabelResource() *resource.Definition[postgres.SecurityLabel] {
 		Update: func(_ context.Context, _, l postgres.SecurityLabel) executor.Write {
 			return postgres.SetSecurityLabel(l)
 		},
-		Delete:  func(_ context.Context, l postgres.SecurityLabel) executor.Write { return postgres.DropSecurityLabel(l) },
+		Delete: func(ctx context.Context, l postgres.SecurityLabel) executor.Write {
+			if resource.HasSameSuccessor(ctx, l.Provider, l.ObjectType, l.ObjectName) { // It may mask data, and must not lapse.
+				return executor.Nothing
+			}
+			return postgres.DropSecurityLabel(l)
+		},
 		Written: attribute.Map{},
 		Adopts:  resource.AdoptsAlways,
 	}
@@ -54,6 +59,7 @@ func securityLabelResource() *resource.Definition[postgres.SecurityLabel] {
 
 func securityLabelRules() resource.Rules {
 	return resource.Rules{
+		customdiff.Parent(labelKind, "label_provider", "object_type", "object_name"),
 		customdiff.ChildOf(roleKind, "object_name").When(labels("role")).DeletedIfParentCascades().Replace(),
 		customdiff.ChildOf(databaseKind, "object_name").When(labels("database")).DeletedWithParent().Replace(),
 		customdiff.ChildOf(localSchemaKind, "object_name").When(labels("schema")).DeletedWithParent().Replace(),

@@ -8,6 +8,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -45,7 +46,9 @@ func serverResource() *resource.Definition[serverModel] {
 		Delete: func(_ context.Context, s serverModel) executor.Write {
 			return postgres.DropForeignServer(s.Name, s.dropCascade)
 		},
-		Adopts: resource.AdoptsIdentical,
+		Follows:       []resource.Named{{Key: "server_name", Kind: statement.ForeignServer}},
+		AffectsOthers: func(s serverModel) bool { return s.dropCascade },
+		Adopts:        resource.AdoptsIdentical,
 	}
 }
 
@@ -69,6 +72,6 @@ func readServer(ctx context.Context, c *resource.Call, stored serverModel) (attr
 	found, err := postgres.ReadForeignServer(ctx, c.Reader, stored.Name)
 	return attribute.Map{
 		"fdw_name": found.Wrapper, "server_type": found.Type, "server_version": found.Version,
-		"server_owner": found.Owner, "options": map[string]string(found.Options),
+		"server_owner": found.Owner, "options": map[string]string(found.Options), resource.OIDsKey: statement.OIDs{"server_name": {found.OID}},
 	}, err
 }

@@ -50,14 +50,20 @@ func settingResource() *resource.Definition[postgres.Setting] {
 		Read:      readSetting,
 		Create:    func(_ context.Context, s postgres.Setting) executor.Write { return postgres.SetSetting(s) },
 		Update:    func(_ context.Context, _, s postgres.Setting) executor.Write { return postgres.SetSetting(s) },
-		Delete:    func(_ context.Context, s postgres.Setting) executor.Write { return postgres.ResetSetting(s) },
-		Written:   attribute.Map{},
-		Adopts:    resource.AdoptsAlways,
+		Delete: func(ctx context.Context, s postgres.Setting) executor.Write {
+			if resource.HasSameSuccessor(ctx, s.Role, s.Database, s.Name) { // It may be a restriction, which must not lapse.
+				return executor.Nothing
+			}
+			return postgres.ResetSetting(s)
+		},
+		Written: attribute.Map{},
+		Adopts:  resource.AdoptsAlways,
 	}
 }
 
 func settingRules() resource.Rules {
 	return resource.Rules{
+		customdiff.Parent(settingKind, "role", "database", "name"),
 		inDatabase(),
 		heldByRole("role"),
 		customdiff.When(customdiff.Planned("database").IsEmpty(), customdiff.Planned("role").IsEmpty()).Reject("", "Set role, database or both."),

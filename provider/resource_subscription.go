@@ -11,6 +11,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -63,9 +64,12 @@ func subscriptionResource() *resource.Definition[subscriptionModel] {
 		Delete: func(_ context.Context, s subscriptionModel) executor.Write {
 			return postgres.DropSubscription(s.Subscription, s.createSlot)
 		},
-		AfterDelete: warnOfSlotLeft,
-		Adopts:      resource.AdoptsIdentical,
-		Slow:        true,
+		AfterDelete:        warnOfSlotLeft,
+		Follows:            []resource.Named{{Key: "name", Kind: statement.Subscription}},
+		InProviderDatabase: func(attribute.Values) bool { return true },
+		AffectsOthers:      func(s subscriptionModel) bool { return s.createSlot },
+		Adopts:             resource.AdoptsIdentical,
+		Slow:               true,
 	}
 }
 
@@ -110,6 +114,7 @@ func readSubscription(ctx context.Context, c *resource.Call, stored subscription
 	}
 	encoded := attribute.Map{
 		"conninfo": cmp.Or(found.ConnInfo, stored.ConnInfo), "publications": found.Publications, "enabled": found.Enabled, "status": status,
+		resource.OIDsKey: statement.OIDs{"name": {found.OID}},
 	}
 	// The server does not record who made the slot. On import, a slot with a name of its own is taken for somebody else's.
 	if c.Imported {
@@ -136,6 +141,6 @@ func updateSubscription(_ context.Context, prior, planned subscriptionModel) exe
 func warnOfSlotLeft(_ context.Context, c *resource.Call, s subscriptionModel, result executor.Result) {
 	if result.Refusal != nil {
 		c.Warn(fmt.Sprintf("Dropped subscription %s.%s without its slot", s.Database, s.Name), fmt.Sprintf(
-			"If slot %q is still on the publisher, drop it there, or it will hold WAL for ever: %v", cmp.Or(s.Slot, s.Name), result.Refusal))
+			"If slot %q is still on the publisher, drop it there, or it will hold WAL for ever: %v", cmp.Or(s.Slot, s.Name), postgres.WithoutPassword(s.ConnInfo, result.Refusal)))
 	}
 }

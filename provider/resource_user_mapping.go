@@ -8,6 +8,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -41,7 +42,8 @@ func userMappingResource() *resource.Definition[postgres.UserMapping] {
 				c.WarnAdopted("user mapping", m.User+"."+m.Server, "")
 			}
 		},
-		Adopts: resource.AdoptsIdentical,
+		Follows: []resource.Named{accessAt("user_name", statement.Role), accessAt("server_name", statement.ForeignServer)},
+		Adopts:  resource.AdoptsIdentical,
 	}
 }
 
@@ -54,8 +56,9 @@ func userMappingRules() resource.Rules {
 
 func readUserMapping(ctx context.Context, c *resource.Call, stored postgres.UserMapping) (attribute.Map, error) {
 	found, err := postgres.ReadUserMapping(ctx, c.Reader, stored)
-	if found.Hidden {
-		return nil, err
+	encoded := attribute.Map{resource.OIDsKey: statement.OIDs{"user_name": {found.UserOID}, "server_name": {found.ServerOID}}}
+	if !found.Hidden {
+		encoded["options"] = map[string]string(found.Options)
 	}
-	return attribute.Map{"options": map[string]string(found.Options)}, err
+	return encoded, err
 }

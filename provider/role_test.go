@@ -95,7 +95,7 @@ func TestRoleChangesInPlace(t *testing.T) {
 			name        = "picker"
 			roles       = [postgresql_role.crew.name]
 			assume_role = postgresql_role.crew.name
-			search_path = ["$user", "a, b", "Sales"]
+			search_path = ["$user", "\"a, b\"", "Sales"]
 			comment     = "picks"
 			login       = true
 			inherit     = false

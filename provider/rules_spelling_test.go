@@ -18,7 +18,6 @@ func TestRulesPassOverSpellingsWithoutAServer(t *testing.T) {
 		{reason: "the default template is template1", resource: "database", state: attributes{"template": "template1"}, config: attributes{"template": "DEFAULT"}, want: "no-op"},
 		{reason: "an import accepts any template", resource: "database", state: attributes{"template": nil}, config: attributes{"template": "seed"}, want: "no-op"},
 		{reason: "an instant is the same in any zone", resource: "role", state: expires, config: attributes{"valid_until": "2030-01-01T02:00:00+02:00"}, want: "no-op"},
-		{reason: "a date is in the server's zone", resource: "role", state: expires, config: attributes{"valid_until": "2030-01-01"}, want: "no-op"},
 		{reason: "another instant is a change", resource: "role", state: expires, config: attributes{"valid_until": "2030-01-01T00:00:00+02:00"}, want: "update"},
 		{reason: "NULL never expires", resource: "role", config: attributes{"valid_until": "NULL"}, want: "no-op"},
 		{reason: "privileges have no case", resource: "default_privileges", config: attributes{"privileges": []string{"select"}}, want: "no-op"},

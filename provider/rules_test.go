@@ -104,6 +104,11 @@ func checkRules(t *testing.T, cases []ruleCase) {
 					t.Fatal(err)
 				}
 			}
+			for _, parent := range c.earlier { // Terraform drops a warning under -replace, so a dependant repeats it.
+				got.Warnings = slices.DeleteFunc(got.Warnings, func(w plantest.Diagnostic) bool {
+					return parent.replace && strings.HasPrefix(w.Summary, "Replacing a "+parent.resource+" loses its data")
+				})
+			}
 			action, _, _ := strings.Cut(got.String(), "\n")
 			if action != c.want || !diagnosticsSay(got.Errors, c.errors) || got.Action != plantest.Failed && !diagnosticsSay(got.Warnings, c.warnings) {
 				t.Fatalf("got %s\nwant %s with errors %q and warnings %q", got, c.want, c.errors, c.warnings)

@@ -40,7 +40,7 @@ func TestSubscriptionChangesInPlaceAndHidesItsPassword(t *testing.T) {
 	for _, secret := range []string{"password=old", "password=new", "halfSecret"} {
 		expectNowhere(t, secret, places)
 	}
-	e.Destroy().ExpectNoWarnings()
+	e.Destroy().ExpectWarning("takes along replication slot inflow on the publisher").ExpectNoText("without its slot")
 	publisher.Expect(pg, "SELECT count(*) FROM pg_replication_slots WHERE slot_name = 'inflow'", "0")
 }
 

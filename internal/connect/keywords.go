@@ -113,11 +113,12 @@ func checkHost(host string, scheme Scheme) error {
 	if filepath.IsAbs(host) {
 		return nil
 	}
-	if strings.Contains(host, "://") || strings.Contains(host, "@") {
-		// The URL is not quoted, as it may hold a password.
-		return errors.New("host must be a name, an address or a socket directory, not a URL: its other parts go in port, username, password and database")
+	// The text is not quoted, as it may hold a password.
+	name, port, err := net.SplitHostPort(host)
+	if _, errPort := strconv.Atoi(port); strings.Contains(host, "://") || strings.ContainsAny(host, "@=") || err == nil && errPort != nil && scheme != SchemeGCP {
+		return errors.New("host must be a name, an address or a socket directory, not a URL or a connection string: its other parts go in port, username, password and database")
 	}
-	if name, port, err := net.SplitHostPort(host); err == nil && scheme != SchemeGCP {
+	if err == nil && scheme != SchemeGCP {
 		return fmt.Errorf("host must not include a port: set host = %q and port = %s", name, port)
 	}
 	return nil

@@ -97,11 +97,7 @@ func splitResult(result string) (shape string, types []string) {
 		if parts == nil {
 			return "", []string{result}
 		}
-		name, quoted := sqltext.Unquote(parts[1])
-		if !quoted {
-			name = strings.ToLower(name)
-		}
-		shape, types = shape+sqltext.Identifier(name), append(types, parts[2])
+		shape, types = shape+sqltext.Identifier(sqltext.Fold(parts[1])), append(types, parts[2])
 	}
 	return shape, types
 }

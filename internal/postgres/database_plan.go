@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
@@ -13,9 +14,9 @@ import (
 
 func interimDatabaseName(name string) string {
 	if name == sqltext.Unknown {
-		return "terraform_creating_" + sqltext.Unknown
+		return interimPrefix(creating) + sqltext.Unknown
 	}
-	return interimName("creating", name)
+	return interimName(creating, name)
 }
 
 func databaseLock(name string) string { return "database " + name }
@@ -26,16 +27,25 @@ func databaseNamed(name string) statement.Query {
 
 // planDatabaseCreate makes the database under an interim name. The copy can take long and goes on even if the provider
 // is killed. This way no database of the real name exists without a state, and the next attempt drops the leftover.
-func planDatabaseCreate(want Database, leftover *Database, server statement.Server) statement.Plan {
+func planDatabaseCreate(want Database, leftover *Database, predecessors []Predecessor, server statement.Server) statement.Plan {
 	want.Owner = cmp.Or(want.Owner, server.Admin)
 	interim := want
 	interim.Name, interim.Comment, interim.IsTemplate = interimDatabaseName(want.Name), "", false
 	var steps []statement.Step
 	if leftover != nil {
-		steps = planDatabaseDrop(*leftover, nil, server)
+		steps = planDatabaseDrop(*leftover, databaseContents{}, server)
+	}
+	object := "DATABASE " + sqltext.Identifier(interim.Name)
+	closing := planAsClosedAs(predecessors, databaseObject(interim.Name), object, acl.Builtin(acl.OnDatabase, want.Owner, server.Major), want.Owner, want.Owner)
+	if len(closing) > 0 {
+		interim.AllowConnections = false
+		if !server.Superuser && want.Owner != server.Login { // The admin has yet to create what the database holds.
+			closing = append(closing, statement.New("GRANT CONNECT ON "+object+" TO "+sqltext.Identifier(server.Login), want.Owner))
+		}
 	}
 	finish := planDatabaseAlter(interim, want, server)
-	finish.Continues, finish.Undo = true, planDatabaseDrop(interim, nil, server)
+	finish.Statements = append(closing, finish.Statements...)
+	finish.Continues, finish.Undo = true, planDatabaseDrop(interim, databaseContents{}, server)
 	return statement.Plan{Steps: append(steps, planTemplateCopy(interim, server), finish)}
 }
 
@@ -152,12 +162,17 @@ func planContentsHandOver(d Database, heir string, shared []sharedObject) statem
 	return statement.Step{Database: d.Name, Statements: statements}
 }
 
+// databaseContents is what a preview names of a database that is dropped.
+type databaseContents struct{ tables, slots []string }
+
 // planDatabaseDrop never closes the database first, so no failure leaves the database closed.
-func planDatabaseDrop(have Database, tables []string, server statement.Server) []statement.Step {
+func planDatabaseDrop(have Database, contents databaseContents, server statement.Server) []statement.Step {
 	drop := statement.New("DROP DATABASE "+sqltext.Identifier(have.Name), have.Owner).
 		With(databaseObject(have.Name).Dropped()).Blocking(statement.ReadsAndWrites, fmt.Sprintf("database %q", have.Name))
-	drop.Loses = tables
-	step := statement.Step{Database: server.Database, Disconnects: have.Name, Done: new(databaseNamed(have.Name).Negated())}
+	drop.Loses, drop.Cascades = contents.tables, contents.slots
+	// A database that has taken the name since the read is not the one to drop.
+	exists := statement.Select(`SELECT FROM pg_database WHERE datname = $1 AND $2::oid IN (0, oid)`, have.Name, strconv.Itoa(have.OID))
+	step := statement.Step{Database: server.Database, Disconnects: have.Name, Done: new(exists.Negated())}
 	if server.AtLeast(13) {
 		drop.SQL += " WITH (FORCE)"
 	} else {

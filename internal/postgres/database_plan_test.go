@@ -18,7 +18,7 @@ func TestPlanDatabaseCreate(t *testing.T) {
 		reason: "the real name comes last, the admin is the default owner, and template0's own tablespace is not named",
 		plan: planDatabaseCreate(Database{
 			Name: "orchard", Template: "template0", Encoding: "UTF8", Tablespace: "pg_default", AllowConnections: true, ConnectionLimit: -1,
-		}, nil, serverOfVersion(16)),
+		}, nil, nil, serverOfVersion(16)),
 		script: `-- In database "postgres", outside a transaction:
 			CREATE DATABASE "terraform_creating_68566dc699f6bb9e" OWNER "admin" TEMPLATE "template0" ALLOW_CONNECTIONS true CONNECTION LIMIT -1 ENCODING 'UTF8';
 			-- In database "postgres":
@@ -32,7 +32,7 @@ func TestPlanDatabaseCreate(t *testing.T) {
 		plan: planDatabaseCreate(Database{
 			Name: "orchard", Owner: "Farmer", Comment: "Ann's", Template: "Seed Bed", Collate: "C", CType: "en_US.utf8", Tablespace: "pg_default",
 			ConnectionLimit: 5, IsTemplate: true,
-		}, nil, serverOfVersion(16)),
+		}, nil, nil, serverOfVersion(16)),
 		script: `-- In database "postgres", outside a transaction:
 			CREATE DATABASE "terraform_creating_68566dc699f6bb9e" OWNER "Farmer" TEMPLATE "Seed Bed" ALLOW_CONNECTIONS false CONNECTION LIMIT 5 LC_COLLATE 'C' LC_CTYPE 'en_US.utf8' TABLESPACE 'pg_default'; -- blocks logins to database "Seed Bed"
 			-- In database "postgres", in one transaction:
@@ -43,7 +43,7 @@ func TestPlanDatabaseCreate(t *testing.T) {
 	}, {
 		reason: "DEFAULT in any case is the server's choice, and the leftover of a killed run is dropped first",
 		plan: planDatabaseCreate(Database{Name: "orchard", Template: "default", Encoding: "DEFAULT", Collate: "Default", Tablespace: "DEFAULT"},
-			&Database{Name: interim, Owner: "farmer"}, serverOfVersion(16)),
+			&Database{Name: interim, Owner: "farmer"}, nil, serverOfVersion(16)),
 		script: dropInterim + `
 			-- In database "postgres", outside a transaction:
 			CREATE DATABASE "terraform_creating_68566dc699f6bb9e" OWNER "admin" TEMPLATE "template1" ALLOW_CONNECTIONS false CONNECTION LIMIT 0; -- blocks logins to database "template1"
@@ -137,7 +137,7 @@ func TestPlanDatabaseHandsOverContents(t *testing.T) {
 
 func TestPlanDatabaseDrop(t *testing.T) {
 	drop := func(major int, have Database) statement.Plan {
-		return statement.Plan{Steps: planDatabaseDrop(have, nil, serverOfVersion(major))}
+		return statement.Plan{Steps: planDatabaseDrop(have, databaseContents{}, serverOfVersion(major))}
 	}
 	checkPlans(t, []planCase{{
 		reason: "PostgreSQL 13 ends the sessions itself",
@@ -165,7 +165,7 @@ func TestPlanDatabaseDrop(t *testing.T) {
 
 func TestPlanDatabaseDropNamesTheTablesThatAreLost(t *testing.T) {
 	tables := []string{"barn.apples"}
-	if got := planDatabaseDrop(Database{Name: "orchard"}, tables, serverOfVersion(16))[0].Statements[0].Loses; !slices.Equal(got, tables) {
+	if got := planDatabaseDrop(Database{Name: "orchard"}, databaseContents{tables: tables}, serverOfVersion(16))[0].Statements[0].Loses; !slices.Equal(got, tables) {
 		t.Errorf("got %q, want %q", got, tables)
 	}
 }
@@ -183,7 +183,7 @@ func TestPlanDatabaseClosesTheProvidersOwnSessions(t *testing.T) {
 		{"a rename needs an unused database", planDatabaseUpdate(orchard, Database{Name: "grove"}, nil, server).Steps[0], "orchard", true},
 		{"a move needs an unused database", planDatabaseUpdate(orchard, Database{Name: "orchard", Tablespace: "fast"}, nil, server).Steps[0], "orchard", true},
 		{"a comment disturbs no session", planDatabaseUpdate(orchard, Database{Name: "orchard", Comment: "Apples"}, nil, server).Steps[0], "", false},
-		{"a drop ends the other sessions", planDatabaseDrop(orchard, nil, server)[0], "orchard", false},
+		{"a drop ends the other sessions", planDatabaseDrop(orchard, databaseContents{}, server)[0], "orchard", false},
 	} {
 		if c.step.Disconnects != c.disconnects || (c.step.Obstacles != nil) != c.awaitsOthers {
 			t.Errorf("%s: the step disconnects %q and waits for %v", c.reason, c.step.Disconnects, c.step.Obstacles)

@@ -3,6 +3,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
@@ -12,7 +13,7 @@ import (
 )
 
 // CreateDatabase makes a database. An empty owner is the admin.
-func CreateDatabase(want Database) executor.Write {
+func CreateDatabase(want Database, predecessors ...Predecessor) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
 		awaitTaken, awaitLeftover := findDatabase(ctx, r, want.Name), findDatabase(ctx, r, interimDatabaseName(want.Name))
 		taken, errTaken := optional(awaitTaken())
@@ -24,7 +25,7 @@ func CreateDatabase(want Database) executor.Write {
 		if taken != nil && want.Name != sqltext.Unknown {
 			return statement.Plan{}, pgerror.Exists("database", want.Name)
 		}
-		return planDatabaseCreate(want, leftover, server), nil
+		return planDatabaseCreate(want, leftover, predecessors, server), nil
 	}
 }
 
@@ -63,17 +64,21 @@ func readSharedObjects(ctx context.Context, r *executor.Reader, owner string) ([
 	return owned.start(ctx, r, r.Database(), roleObject(owner))()
 }
 
-// DropDatabase ends a database's sessions and drops the database.
-func DropDatabase(name string) executor.Write {
+// DropDatabase ends a database's sessions and drops the database. It refuses a database that has another OID, unless oid is 0.
+func DropDatabase(name string, oid int) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
 		have, err := ReadDatabase(ctx, r, name)
 		if err != nil {
 			return statement.Plan{}, err
 		}
-		var tables []string
-		if r.Previewing() && !have.Invalid() {
-			tables = tablesWithRows(ctx, r, name)
+		if oid != 0 && oid != have.OID {
+			return statement.Plan{}, fmt.Errorf("the plan was made for the database with OID %d, and %q is now another one, with OID %d; "+
+				"it has been left as it is, so make a new plan", oid, name, have.OID)
 		}
-		return statement.Plan{Steps: planDatabaseDrop(have, tables, r.KnownServer())}, nil
+		var contents databaseContents
+		if r.Previewing() && !have.Invalid() {
+			contents = databaseContents{tablesWithRows(ctx, r, name, ""), slotsOfDatabase(ctx, r, name)}
+		}
+		return statement.Plan{Steps: planDatabaseDrop(have, contents, r.KnownServer())}, nil
 	}
 }

@@ -1,11 +1,14 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 // defaultACL is what the objects that one role makes start out with, in one schema or, if Schema is empty, in all.
@@ -46,4 +49,10 @@ func futureObjects(g Grant, entries []defaultACL, major int) securables {
 		future.ACL = acl.Builtin(g.Type, g.Creator, major)
 	}
 	return future
+}
+
+// readCurrentUser returns the role that owns what the admin creates, which differs if the admin's sessions switch roles.
+func readCurrentUser(ctx context.Context, r *executor.Reader) (string, error) {
+	rows, err := r.StartShared(ctx, r.Database(), statement.Select("SELECT current_user"))()
+	return cmp.Or(append(executor.Texts(rows), sqltext.Unknown)...), err
 }

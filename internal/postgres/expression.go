@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
@@ -24,6 +25,9 @@ func SameValue(ctx context.Context, r *executor.Reader, database, ofType, a, b s
 	if found.oid == "" {
 		return false, err
 	}
+	if differ, err := differUnseen(ctx, r, database, a, b); differ || err != nil {
+		return false, err
+	}
 	return sameOutputs(ctx, r, database, fmt.Sprintf("CAST(%s AS %[3]s), CAST(%[2]s AS %[3]s)", sqltext.Expression(a), sqltext.Expression(b), found.unlimited))
 }
 
@@ -31,6 +35,9 @@ func SameValue(ctx context.Context, r *executor.Reader, database, ofType, a, b s
 func SameExpression(ctx context.Context, r *executor.Reader, database string, over Table, a, b string) (bool, error) {
 	if a == b || a == "" || b == "" {
 		return a == b, nil
+	}
+	if differ, err := differUnseen(ctx, r, database, a, b); differ || err != nil {
+		return false, err
 	}
 	both, alias := sqltext.Expression(a)+", "+sqltext.Expression(b), " AS "+sqltext.Identifier(over.Name)
 	// A row of the table's type stands in for the table, which the admin may have no right to read.
@@ -49,6 +56,23 @@ func SameExpression(ctx context.Context, r *executor.Reader, database string, ov
 	}
 	return sameOutputs(ctx, r, database, both+" FROM pg_catalog.json_to_record('{}'::pg_catalog.json)"+alias+
 		" ("+cmp.Or(strings.Join(executor.Texts(columns), ", "), "unused boolean")+")")
+}
+
+// differUnseen finds the differences that the server's planner leaves out of what it prints: a collation, and a user's
+// function that it has replaced by its body or its result.
+func differUnseen(ctx context.Context, r *executor.Reader, database, a, b string) (bool, error) {
+	malformed := cmp.Or(sqltext.CheckExpression(a), sqltext.CheckExpression(b)) != nil // An older state may hold such text.
+	if malformed || !slices.Equal(sqltext.Collations(a), sqltext.Collations(b)) {
+		return true, nil
+	}
+	callsA, callsB := sqltext.Calls(a), sqltext.Calls(b)
+	unshared := filter(slices.Concat(callsA, callsB), func(name string) bool { return slices.Contains(callsA, name) != slices.Contains(callsB, name) })
+	if len(unshared) == 0 {
+		return false, nil
+	}
+	rows, err := r.StartShared(ctx, database, statement.Select(`SELECT FROM pg_proc WHERE proname = ANY ($1::name[])
+		GROUP BY proname HAVING bool_and(pronamespace <> 'pg_catalog'::regnamespace)`, sqltext.Array(unshared)))()
+	return len(rows) > 0, err
 }
 
 // sameOutputs has the server's planner print two outputs in its own spelling. The query is not run.

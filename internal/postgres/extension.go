@@ -39,7 +39,7 @@ func ReadExtension(ctx context.Context, r *executor.Reader, like Extension) (Ext
 
 // SetExtension installs an extension, with the extensions that it needs if withRequired is set, or changes the extension
 // that is there.
-func SetExtension(want Extension, withRequired bool) executor.Write {
+func SetExtension(want Extension, withRequired bool, predecessors ...Predecessor) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
 		// One extension may install another that a second resource is about to install.
 		if _, err := r.Begin(ctx, want.Database, "extensions"); err != nil {
@@ -48,7 +48,11 @@ func SetExtension(want Extension, withRequired bool) executor.Write {
 		awaitHave, awaitSchemaOwner := findExtension(ctx, r, want), startSchemaOwner(ctx, r, want.Database, want.Schema)
 		have, errHave := optional(awaitHave())
 		schemaOwner, errOwner := awaitSchemaOwner()
-		return planExtension(have, want, withRequired, schemaOwner), cmp.Or(errHave, errOwner)
+		plan := planExtension(have, want, withRequired, schemaOwner)
+		if have == nil && len(predecessors) > 0 {
+			plan = planClosedRoutines(plan, predecessors[0])
+		}
+		return plan, cmp.Or(errHave, errOwner)
 	}
 }
 

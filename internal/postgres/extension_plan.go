@@ -2,7 +2,10 @@ package postgres
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
@@ -37,6 +40,19 @@ func planExtension(have *Extension, want Extension, withRequired bool, schemaOwn
 	plan := statement.InTransaction(want.Database, statements...)
 	plan.Adopts = true
 	return plan
+}
+
+// planClosedRoutines adds to an extension's create that PUBLIC may not run the routines that it could not run before.
+func planClosedRoutines(create statement.Plan, old Predecessor) statement.Plan {
+	if len(old.Closed) == 0 {
+		return create
+	}
+	step, plain := create.Steps[0], create.Steps[0]
+	revoke := statement.New("REVOKE EXECUTE ON ROUTINE "+strings.Join(old.Closed, ", ")+" FROM PUBLIC", step.Statements[0].Rights...)
+	step.Statements, step.Fallback = append(slices.Clip(step.Statements), revoke), &statement.Fallback{
+		Codes: []string{pgerror.UndefinedFunction, pgerror.UndefinedObject, pgerror.InvalidSchemaName}, Reason: "the extension no longer has those routines", Step: plain,
+	}
+	return statement.Plan{Steps: []statement.Step{step}}
 }
 
 func planExtensionDrop(have Extension, cascade bool, dependents []string) statement.Plan {

@@ -10,6 +10,7 @@ import (
 
 // ForeignServer is a foreign server in the provider's database. An empty owner is left as it is.
 type ForeignServer struct {
+	OID                                 int64
 	Name, Wrapper, Type, Version, Owner string
 	Options                             Pairs
 }
@@ -21,7 +22,7 @@ func foreignServerObject(database, name string) statement.Object {
 func foreignServers() catalog[ForeignServer] {
 	return catalog[ForeignServer]{
 		Catalog: executor.Catalog[ForeignServer]{SQL: `
-			SELECT s.srvname AS key, s.srvname AS name, w.fdwname AS wrapper, s.srvtype AS type, s.srvversion AS version,
+			SELECT s.srvname AS key, s.oid::int8, s.srvname AS name, w.fdwname AS wrapper, s.srvtype AS type, s.srvversion AS version,
 				pg_get_userbyid(s.srvowner) AS owner, s.srvoptions AS options
 			FROM pg_foreign_server s JOIN pg_foreign_data_wrapper w ON w.oid = s.srvfdw`},
 		foresee: func(f *forecast.Forecast, entry forecast.Entry, s ForeignServer) (ForeignServer, bool) {
@@ -48,24 +49,27 @@ func CreateForeignServer(want ForeignServer) executor.Write {
 
 // UpdateForeignServer brings the server called name to want.
 func UpdateForeignServer(name string, want ForeignServer) executor.Write {
-	return withForeignServer(name, func(have ForeignServer, database string) statement.Plan {
-		return statement.InTransaction(database, planForeignServerAlter(have, want, database)...)
-	})
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		have, err := beginWithForeignServer(ctx, r, name)
+		return statement.InTransaction(r.Database(), planForeignServerAlter(have, want, r.Database())...), err
+	}
 }
 
 // DropForeignServer removes a foreign server, and with cascade its user mappings and foreign tables.
 func DropForeignServer(name string, cascade bool) executor.Write {
-	return withForeignServer(name, func(have ForeignServer, database string) statement.Plan {
-		return planForeignServerDrop(have, cascade, database)
-	})
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		have, err := beginWithForeignServer(ctx, r, name)
+		var dependents []string
+		if cascade && r.Previewing() {
+			dependents = foreignServerDependents(ctx, r, name)
+		}
+		return planForeignServerDrop(have, cascade, dependents, r.Database()), err
+	}
 }
 
-func withForeignServer(name string, plan func(have ForeignServer, database string) statement.Plan) executor.Write {
-	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
-		if _, err := r.Begin(ctx, r.Database()); err != nil {
-			return statement.Plan{}, err
-		}
-		have, err := ReadForeignServer(ctx, r, name)
-		return plan(have, r.Database()), err
+func beginWithForeignServer(ctx context.Context, r *executor.Reader, name string) (ForeignServer, error) {
+	if _, err := r.Begin(ctx, r.Database()); err != nil {
+		return ForeignServer{}, err
 	}
+	return ReadForeignServer(ctx, r, name)
 }

@@ -40,9 +40,10 @@ func serverOptionsClause(have, want Pairs, secret func(string) string) string {
 	return optionsClause(have, want, func(name, value string) string { return maskIfSecret(name, value, secret) })
 }
 
-func planForeignServerDrop(have ForeignServer, cascade bool, database string) statement.Plan {
-	return statement.InTransaction(database,
-		planDrop("DROP SERVER "+sqltext.Identifier(have.Name), foreignServerObject(database, have.Name), cascade, have.Owner))
+func planForeignServerDrop(have ForeignServer, cascade bool, dependents []string, database string) statement.Plan {
+	drop := planDrop("DROP SERVER "+sqltext.Identifier(have.Name), foreignServerObject(database, have.Name), cascade, have.Owner)
+	drop.Cascades = dependents
+	return statement.InTransaction(database, drop)
 }
 
 // optionsClause is what takes an object's options from have to want, or nothing. show gives each value as it is to be written.

@@ -49,13 +49,13 @@ func TestPlanForeignServer(t *testing.T) {
 		rights: []string{"farmer", "heir"}, effects: []statement.Effect{object.GivenTo("heir"), object.Renamed("near")},
 	}, {
 		reason: "a plain drop reaches no table",
-		plan:   planForeignServerDrop(far, false, "postgres"),
+		plan:   planForeignServerDrop(far, false, nil, "postgres"),
 		script: `-- In database "postgres":
 			DROP SERVER "far" RESTRICT;`,
 		rights: []string{"farmer"}, effects: []statement.Effect{object.Dropped()},
 	}, {
 		reason: "a cascade locks the foreign tables",
-		plan:   planForeignServerDrop(far, true, "postgres"),
+		plan:   planForeignServerDrop(far, true, nil, "postgres"),
 		script: `-- In database "postgres":
 			DROP SERVER "far" CASCADE; -- blocks reads and writes of the tables that depend on server "far"`,
 	}})

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
@@ -24,6 +25,7 @@ type Function struct {
 
 	// Types has the input arguments' OIDs. Tuning is what CREATE OR REPLACE would reset and no attribute covers.
 	Types, Tuning string
+	OID           int64
 }
 
 // Argument is one of a function's arguments. Its mode is IN, OUT, INOUT or VARIADIC.
@@ -40,17 +42,21 @@ func (f Function) Inputs() []string {
 	return types
 }
 
-// SameArgumentName reports whether a stored name is the written name, which may be quoted or have been folded to lower case.
+// HasStandardBody reports whether the body is BEGIN ATOMIC … END or RETURN …, which the server keeps in its own spelling.
+func (f Function) HasStandardBody() bool {
+	return f.Language == "sql" && sqltext.IsStandardBody(f.Body)
+}
+
+// SameArgumentName reports whether a stored name is the written name, as it stands or as the server folds it.
 func SameArgumentName(stored, written string) bool {
-	name, quoted := sqltext.Unquote(written)
-	return stored == written || stored == sqltext.Truncate(name) || !quoted && stored == strings.ToLower(name)
+	return stored == written || stored == sqltext.Fold(written)
 }
 
 // Types are spelt as the admin would type them. The server locks a table to print a default of that table's row type.
 func functions() catalog[Function] {
 	return catalog[Function]{
 		Catalog: executor.Catalog[Function]{WholeAfter: 12, Path: statement.AdminPathForValues, OpensTables: true, SQL: `
-			SELECT p.proname AS key, current_database() AS database, n.nspname AS schema, p.proname AS name,
+			SELECT p.proname AS key, p.oid::int8, current_database() AS database, n.nspname AS schema, p.proname AS name,
 				p.proargtypes::text AS types, pg_get_function_result(p.oid) AS returns, l.lanname AS language, p.prosrc AS body,
 				CASE p.provolatile WHEN 'i' THEN 'IMMUTABLE' WHEN 's' THEN 'STABLE' ELSE 'VOLATILE' END AS volatility,
 				CASE p.proparallel WHEN 's' THEN 'SAFE' WHEN 'r' THEN 'RESTRICTED' ELSE 'UNSAFE' END AS parallel,
@@ -86,5 +92,14 @@ func ReadFunction(ctx context.Context, r *executor.Reader, like Function) (Funct
 		types, err = readSignature(ctx, r, like.Database, like.Inputs())
 		found = filter(overloads, func(f Function) bool { return types.known && f.Types == types.oids })
 	}
-	return first(found, err, "function", like.Name)
+	have, err := first(found, err, "function", like.Name)
+	if err == nil && have.Body == "" && have.Language == "sql" && r.KnownServer().AtLeast(14) {
+		// The server locks the tables of such a body to print it, so it is no part of the catalog.
+		query := statement.Select(`SELECT pg_get_function_sqlbody($1)`, strconv.FormatInt(have.OID, 10)).On(statement.AdminPathForValues)
+		query.OpensTables = true
+		var rows executor.Rows
+		rows, err = r.Start(ctx, like.Database, query)()
+		have.Body = strings.Join(executor.Texts(rows), "")
+	}
+	return have, err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
@@ -15,19 +16,46 @@ type functionPlace struct {
 	schemaOwner string
 }
 
+// functionSuccession is what a function that replaces others must know.
+type functionSuccession struct {
+	predecessors []Predecessor
+	// fresh is what a new function starts out with, as the role creator makes it.
+	fresh   acl.List
+	creator string
+}
+
 // planFunction creates want if have is nil.
-func planFunction(have *Function, want Function, place functionPlace) statement.Plan {
-	verb, owner, effect := "CREATE", "", place.object.Created("")
+func planFunction(have *Function, want Function, place functionPlace, succession functionSuccession) statement.Plan {
+	verb, owner, effect, earlier := "CREATE", "", place.object.Created(""), have
 	if have != nil {
 		verb, owner, effect, want.Tuning = "CREATE OR REPLACE", have.Owner, statement.Effect{}, have.Tuning
 		if want.Settings == nil {
 			want.Settings = have.Settings
 		}
+	} else if len(succession.predecessors) > 0 {
+		earlier = &succession.predecessors[0].Function
 	}
+	want.Arguments = withStoredNames(want.Arguments, earlier)
 	rights := []string{place.schemaOwner, owner, want.Owner}
 	define := masked(func(secret func(string) string) string { return verb + " FUNCTION " + want.definition(secret) }, rights...)
-	return statement.InTransaction(want.Database, append([]statement.Statement{define.With(effect)},
-		planOwnerAndName("ALTER FUNCTION "+want.signature(), place.object, owner, want.Owner, want.Name, rights...)...)...)
+	var emptyLists []statement.Statement
+	for _, name := range want.Settings.names() {
+		emptyLists = append(emptyLists, planEmptyList(name, want.Settings[name])...)
+	}
+	return statement.InTransaction(want.Database, slices.Concat(emptyLists, []statement.Statement{define.With(effect)},
+		planAsClosedAs(succession.predecessors, place.object, "FUNCTION "+want.signature(), succession.fresh, succession.creator, rights...),
+		planOwnerAndName("ALTER FUNCTION "+want.signature(), place.object, owner, want.Owner, want.Name, rights...))...)
+}
+
+// withStoredNames folds the arguments' names as the server would, apart from those that an earlier function has as written.
+func withStoredNames(written []Argument, earlier *Function) []Argument {
+	arguments := slices.Clone(written)
+	for i, a := range written {
+		if earlier == nil || !slices.ContainsFunc(earlier.Arguments, func(old Argument) bool { return old.Name == a.Name }) {
+			arguments[i].Name = sqltext.Fold(a.Name)
+		}
+	}
+	return arguments
 }
 
 func planFunctionDrop(have Function, place functionPlace, cascade bool, dependents []string) statement.Plan {
@@ -55,14 +83,16 @@ func (f Function) definition(secret func(string) string) string {
 	for _, name := range f.Settings.names() {
 		sql += setClause(name, maskIfSecret(name, f.Settings[name], secret))
 	}
+	if f.HasStandardBody() {
+		return sql + " " + f.Body
+	}
 	return sql + " AS " + sqltext.Literal(f.Body)
 }
 
 func (a Argument) sql() string {
 	sql := a.Mode
 	if a.Name != "" {
-		name, _ := sqltext.Unquote(a.Name)
-		sql += " " + sqltext.Identifier(name)
+		sql += " " + sqltext.Identifier(a.Name)
 	}
 	sql += " " + a.Type
 	if a.Default != "" {

@@ -12,7 +12,7 @@ func TestPlanFunction(t *testing.T) {
 	plan := func(have *Function, want Function) statement.Plan {
 		want.Database, want.Schema, want.Name = "orchard", "barn", "weigh"
 		want.Language, want.Volatility, want.Parallel = "sql", "STABLE", "SAFE"
-		return planFunction(have, want, place)
+		return planFunction(have, want, place, functionSuccession{})
 	}
 	stored := &Function{Owner: "author", Tuning: " COST 5 LEAKPROOF", Settings: Pairs{"work_mem": "1GB"}}
 	checkPlans(t, []planCase{{

@@ -19,7 +19,22 @@ type Grant struct {
 	Access  acl.Access
 	// Exclusive means that the role holds nothing else on the objects.
 	Exclusive bool
+	// Cascade lets a revoke also take what the role has passed on to others.
+	Cascade bool
+
+	// ObjectIDs are what Objects have named so far, on the server whose ID is System.
+	ObjectIDs []int64
+	System    string
 }
+
+// The keys of a grant's [statement.OIDs].
+const (
+	GrantRole     = "role"
+	GrantCreator  = "owner"
+	GrantDatabase = "database"
+	GrantSchema   = "schema"
+	GrantObjects  = "objects"
+)
 
 // String describes the grant as its configuration does.
 func (g Grant) String() string {
@@ -54,17 +69,20 @@ func (g Grant) names() []string {
 	return g.Objects
 }
 
-// bareNames is names with any signature cut off, for finding the candidates.
+// bareNames has every name that an object of the list may have, for finding the candidates.
 func (g Grant) bareNames() []string {
 	names := slices.Clone(g.names())
-	if g.Type.IsRoutine() {
-		for _, object := range g.Objects {
-			name, _, _ := sqltext.SplitSignature(object)
-			names = append(names, name)
+	for _, object := range g.Objects {
+		if g.Type.IsRoutine() {
+			object, _, _ = sqltext.SplitSignature(object)
 		}
+		names = append(names, object, g.unqualified(object))
 	}
 	return names
 }
+
+// unqualified takes the grant's schema and any double quotes off an object's name.
+func (g Grant) unqualified(name string) string { return sqltext.Unqualified(name, g.Schema) }
 
 // goal is what the grant asks for on each of its objects. A column takes one grant per privilege, so none is exclusive.
 func (g Grant) goal(major int) acl.Goal {

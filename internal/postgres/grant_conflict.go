@@ -10,6 +10,9 @@ import (
 
 // Scope is the same for all grants that can be on the same object for the same role.
 func (g Grant) Scope() string {
+	if strings.EqualFold(g.Role, acl.Public) {
+		g.Role = acl.Public
+	}
 	return strings.Join([]string{g.Role, g.Database, g.Schema, g.Creator, string(g.Type.Family())}, "\x00")
 }
 
@@ -39,7 +42,9 @@ func (g Grant) overlaps(other Grant) bool {
 		return false
 	}
 	return slices.ContainsFunc(g.Objects, func(a string) bool {
-		return slices.ContainsFunc(other.Objects, func(b string) bool { return a == b || g.Type.IsRoutine() && sameRoutine(a, b) })
+		return slices.ContainsFunc(other.Objects, func(b string) bool {
+			return g.unqualified(a) == g.unqualified(b) || g.Type.IsRoutine() && sameRoutine(a, b)
+		})
 	})
 }
 

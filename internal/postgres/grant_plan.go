@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
@@ -26,6 +25,9 @@ type grantTargets struct {
 	// columns are the tables' columns that have privileges of their own.
 	columns     []securables
 	schemaOwner string
+	containers  statement.OIDs
+	// partial says that some objects have been left out.
+	partial bool
 }
 
 // grantBatch is the objects that need the same GRANT or REVOKE.
@@ -35,6 +37,8 @@ type grantBatch struct {
 	// everything says that the objects are all of their type in the schema.
 	everything bool
 	owners     []string
+	// passedOn describes the privileges that others have from the role, and that a revoke would take too.
+	passedOn []string
 }
 
 // spare keeps the change from revoking what other grants give. A signature in another grant cannot be resolved inside the
@@ -112,6 +116,9 @@ func (change grantChange) batches(groups []securables, major int) []grantBatch {
 				}
 				batch := byChange[c]
 				batch.objects = append(batch.objects, object)
+				for _, holder := range group.ACL.HoldersFrom(change.Role, group.Owner, c) {
+					batch.passedOn = append(batch.passedOn, fmt.Sprintf("%q on %s", holder, object))
+				}
 				if !slices.Contains(batch.owners, group.Owner) {
 					batch.owners = append(batch.owners, group.Owner)
 				}
@@ -134,18 +141,20 @@ func mayOnlyWarn(batches []grantBatch, server statement.Server) bool {
 	return slices.ContainsFunc(batches, func(batch grantBatch) bool { return !server.Superuser || batch.Grantor != "" })
 }
 
-// checkApplied takes the batches that were sent and those that are still needed afterwards.
+// checkApplied takes the batches that were sent and those that are still needed afterwards. An object that has come since
+// the read counts as made after the grant.
 func checkApplied(sent, left []grantBatch) error {
-	if len(left) == 0 {
-		return nil
+	meant := map[securable]bool{}
+	for i := 0; len(left) > 0 && i < len(sent); i++ {
+		for _, object := range sent[i].objects {
+			meant[object] = true
+		}
 	}
-	batch, verb := left[0], "granted"
-	if !slices.ContainsFunc(sent, func(s grantBatch) bool { return slices.Contains(s.objects, batch.objects[0]) }) {
-		return fmt.Errorf("%w: %s is new", pgerror.ErrRaced, batch.objects[0])
+	for _, batch := range left {
+		if i := slices.IndexFunc(batch.objects, func(object securable) bool { return meant[object] }); i >= 0 {
+			return fmt.Errorf("no privileges were %s: the admin may not change %s on %s; make it a member of the owner, %s",
+				map[bool]string{false: "granted", true: "revoked"}[batch.Revoke], batch.Privileges, batch.objects[i], sqltext.Identifiers(batch.owners))
+		}
 	}
-	if batch.Revoke {
-		verb = "revoked"
-	}
-	return fmt.Errorf("no privileges were %s: the admin may not change %s on %s; make it a member of the owner, %s",
-		verb, batch.Privileges, batch.objects[0], sqltext.Identifiers(batch.owners))
+	return nil
 }

@@ -1,11 +1,9 @@
 package postgres
 
 import (
-	"errors"
 	"testing"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
@@ -132,17 +130,16 @@ func TestPlanGrantExplainsWhatDidNotTakeEffect(t *testing.T) {
 		return []grantBatch{{Change: acl.Change{Revoke: revoke, Privileges: acl.Select}, objects: []securable{{kind: acl.OnTable, name: table}}, owners: []string{"grower"}}}
 	}
 	must(t, checkApplied(batch(false, "apples"), nil))
+	must(t, checkApplied(batch(false, "apples"), batch(false, "made meanwhile")))
 	for _, c := range []struct {
 		reason     string
 		sent, left []grantBatch
 		want       string
-		retried    bool
 	}{
-		{"a grant did nothing", batch(false, "apples"), batch(false, "apples"), `no privileges were granted: the admin may not change SELECT on table "apples"; make it a member of the owner, "grower"`, false},
-		{"a revoke did nothing", batch(true, "apples"), batch(true, "apples"), `no privileges were revoked: the admin may not change SELECT on table "apples"; make it a member of the owner, "grower"`, false},
-		{"a table was created meanwhile", batch(false, "apples"), batch(false, "pears"), `another session changed the same objects: table "pears" is new`, true},
+		{"a grant did nothing", batch(false, "apples"), batch(false, "apples"), `no privileges were granted: the admin may not change SELECT on table "apples"; make it a member of the owner, "grower"`},
+		{"a revoke did nothing", batch(true, "apples"), batch(true, "apples"), `no privileges were revoked: the admin may not change SELECT on table "apples"; make it a member of the owner, "grower"`},
 	} {
-		if err := checkApplied(c.sent, c.left); err == nil || err.Error() != c.want || errors.Is(err, pgerror.ErrRaced) != c.retried {
+		if err := checkApplied(c.sent, c.left); err == nil || err.Error() != c.want {
 			t.Errorf("%s: got %v, want %s", c.reason, err, c.want)
 		}
 	}

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
@@ -22,13 +23,19 @@ type GrantState struct {
 	Held    acl.Access
 	// Uniform says that the role holds exactly that on every object of the grant.
 	Uniform bool
+	// Strays describes the objects that have lost the name under which the grant lists them, and have kept its privileges.
+	Strays []string
+	OIDs   statement.OIDs
 }
 
 // ReadGrant returns [pgerror.ErrNotFound] if the grant's role, database or schema is gone.
-func ReadGrant(ctx context.Context, r *executor.Reader, g Grant) (GrantState, error) {
+func ReadGrant(ctx context.Context, r *executor.Reader, g Grant) (_ GrantState, err error) {
+	if g.Role, err = ResolveGrantee(ctx, r, g.Role); err != nil {
+		return GrantState{}, err
+	}
 	var names []string
 	if !g.inSchema() || g.Type == acl.OnColumn { // The rest is read for the whole schema, which other grants share.
-		names = g.names()
+		names = g.bareNames()
 	}
 	awaitTargets := startGrantTargets(ctx, r, g, names)
 	if g.Type == acl.OnDatabase {
@@ -46,7 +53,15 @@ func ReadGrant(ctx context.Context, r *executor.Reader, g Grant) (GrantState, er
 	if err != nil {
 		return GrantState{}, err
 	}
-	return selected.compare(targets.objects, r.KnownServer().Major), nil
+	selected.settle(targets.objects)
+	state := selected.compare(targets.objects, r.KnownServer().Major)
+	state.OIDs = selected.oids(targets)
+	inPlace := setOf(state.OIDs[GrantObjects])
+	strays, err := selected.startStrays(ctx, r, filter(g.ObjectIDs, func(id int64) bool { return !inPlace[id] }))()
+	for _, found := range strays {
+		state.Strays, state.OIDs[GrantObjects] = append(state.Strays, found.object.String()), append(state.OIDs[GrantObjects], found.id)
+	}
+	return state, err
 }
 
 func (s *selection) compare(groups []securables, major int) GrantState {
@@ -78,7 +93,10 @@ func (s *selection) compare(groups []securables, major int) GrantState {
 }
 
 // selectObjects resolves signatures, so it runs before any transaction: a type that does not parse would abort that.
-func selectObjects(ctx context.Context, r *executor.Reader, g Grant) (*selection, error) {
+func selectObjects(ctx context.Context, r *executor.Reader, g Grant) (_ *selection, err error) {
+	if g.Role, err = ResolveGrantee(ctx, r, g.Role); err != nil {
+		return nil, err
+	}
 	signatures := map[string]string{}
 	for _, object := range g.Objects {
 		if _, arguments, ok := sqltext.SplitSignature(object); ok && g.Type.IsRoutine() {
@@ -108,23 +126,27 @@ func startGrantTargets(ctx context.Context, r *executor.Reader, g Grant, names [
 	if g.Schema != "" {
 		schemas := namedSecurables(acl.OnSchema)
 		if r.Applying() && g.Type != acl.OnSchema { // No other grant can share the answer, so the privileges are left out.
-			schemas.SQL = `SELECT nspname AS key, pg_get_userbyid(nspowner) AS owner FROM pg_namespace`
+			schemas.SQL = `SELECT nspname AS key, pg_get_userbyid(nspowner) AS owner, ARRAY[oid::int8 * ` + strconv.Itoa(columnsPerTable) + `] AS ids FROM pg_namespace`
 		}
 		awaitSchema = schemas.require(ctx, r, home, schemaObject(g.Database, g.Schema))
 	}
 	awaitObjects := startGrantObjects(ctx, r, g, names)
 	return func() (targets grantTargets, err error) {
-		for _, await := range awaitRoles {
-			if _, err := await(); err != nil {
+		targets.containers = statement.OIDs{}
+		for i, await := range awaitRoles {
+			role, err := await()
+			if err != nil {
 				return targets, err
 			}
+			targets.containers[[]string{GrantRole, GrantCreator}[i]], targets.containers[GrantDatabase] = []int64{role.OID}, []int64{role.DatabaseOID}
 		}
 		schema, err := awaitSchema()
 		if err != nil {
 			return targets, err
 		}
-		if g.Type == acl.OnSchema && g.Creator == "" {
-			return grantTargets{objects: []securables{schema}}, nil
+		if targets.containers[GrantSchema] = schema.oids(); g.Type == acl.OnSchema && g.Creator == "" {
+			targets.objects = []securables{schema}
+			return targets, nil
 		}
 		targets.schemaOwner = schema.Owner
 		targets.objects, err = awaitObjects()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
@@ -15,31 +16,50 @@ type selection struct {
 	Grant
 	// listed maps each name that the grant lists to its spelling there. It is nil for all objects.
 	listed map[listedName]string
+	// signatures has the argument types of each object that is a signature, by the object's spelling.
+	signatures map[string]string
 }
 
 // listedName is an object's name, with a column's name or a routine's argument types in parentheses as its detail.
 type listedName struct{ name, detail string }
 
-// newSelection takes the argument types of each object that is a signature, by the object's spelling.
 func newSelection(g Grant, signatures map[string]string) *selection {
-	s := &selection{Grant: g}
-	if g.Creator != "" || len(g.names()) == 0 {
-		return s
-	}
-	s.listed = map[listedName]string{}
-	for _, object := range g.names() {
-		if g.Type != acl.OnColumn {
-			s.listed[listedName{name: sqltext.Truncate(object)}] = object
-		}
-		for _, column := range g.Columns {
-			s.listed[listedName{sqltext.Truncate(object), column}] = object + "." + column
-		}
-		if types, ok := signatures[object]; ok {
-			name, _, _ := sqltext.SplitSignature(object)
-			s.listed[listedName{sqltext.Truncate(name), "(" + types + ")"}] = object
-		}
+	s := &selection{Grant: g, signatures: signatures}
+	if g.Creator == "" && len(g.names()) > 0 {
+		s.list(nil)
 	}
 	return s
+}
+
+// list reads barn.apples or "apples" as apples, unless one of the objects that exist has exactly that name.
+func (s *selection) list(existing []securables) {
+	meant := func(name string) string {
+		plain := s.unqualified(name)
+		if plain == name || len(s.Objects) == 0 || slices.ContainsFunc(existing, func(group securables) bool { return slices.Contains(group.Names, name) }) {
+			plain = name
+		}
+		return sqltext.Truncate(plain)
+	}
+	s.listed = map[listedName]string{}
+	for _, object := range s.names() {
+		if s.Type != acl.OnColumn {
+			s.listed[listedName{name: meant(object)}] = object
+		}
+		for _, column := range s.Columns {
+			s.listed[listedName{meant(object), column}] = object + "." + column
+		}
+		if types, ok := s.signatures[object]; ok {
+			name, _, _ := sqltext.SplitSignature(object)
+			s.listed[listedName{meant(name), "(" + types + ")"}] = object
+		}
+	}
+}
+
+// settle reads the spellings again, now that the objects are known. It does nothing for a nil selection.
+func (s *selection) settle(existing []securables) {
+	if s != nil && s.listed != nil && slices.ContainsFunc(s.Objects, func(object string) bool { return strings.ContainsAny(object, `."`) }) {
+		s.list(existing)
+	}
 }
 
 func (s *selection) takesKind(kind acl.ObjectType) bool {
@@ -87,7 +107,9 @@ func (s *selection) requireAll(groups []securables) error {
 		return nil
 	}
 	err := fmt.Errorf("%s %s %w", s.Type, sqltext.Identifiers(missing), pgerror.ErrNotFound)
-	if s.inSchema() {
+	if s.inSchema() && strings.Contains(missing[0], ".") && s.Type != acl.OnColumn {
+		return fmt.Errorf("%w in schema %q; an object of another schema needs a grant with that schema", err, s.Schema)
+	} else if s.inSchema() {
 		return fmt.Errorf("%w in schema %q", err, s.Schema)
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
@@ -23,12 +24,20 @@ func planGrantChange(change grantChange, targets grantTargets, batches []grantBa
 	}
 	var statements []statement.Statement
 	for _, batch := range batches {
+		batch.everything = batch.everything && !targets.partial
 		rights := append(slices.Clip(batch.owners), batch.Grantor)
 		if change.inSchema() {
 			rights = append(rights, targets.schemaOwner)
 		}
 		for _, sql := range change.batchSQL(batch) {
-			statements = append(statements, statement.New(sql, rights...))
+			s := statement.New(sql, rights...)
+			if change.Cascade && len(batch.passedOn) > 0 && strings.HasPrefix(sql, "REVOKE") {
+				s.SQL += " CASCADE"
+				for _, holding := range batch.passedOn {
+					s.Cascades = append(s.Cascades, "the privileges of "+holding)
+				}
+			}
+			statements = append(statements, s)
 		}
 	}
 	return append(statements, change.planKeptColumns(batches, targets.columns)...), nil

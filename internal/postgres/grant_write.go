@@ -3,13 +3,12 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
@@ -29,52 +28,132 @@ func (others OtherGrants) duringApply(r *executor.Reader) OtherGrants {
 // ChangeGrant sends the difference between two grants in one transaction, so access that both give never lapses. from
 // is nil for a new grant, and to for a grant that is removed. Objects of from that are gone do not matter.
 func ChangeGrant(from, to *Grant, others OtherGrants) executor.Write {
+	var lasting lastingObjects
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
 		change, err := selectChange(ctx, r, from, to)
 		if err != nil {
 			return statement.Plan{}, err
 		}
 		home := change.home(r.Database())
+		awaitStrays := func() ([]stray, error) { return nil, nil }
+		if from != nil && len(from.ObjectIDs) > 0 {
+			r.StartSystemID(ctx, home)() // A refusal must not abort the transaction.
+		}
 		server, err := r.Begin(ctx, home, change.lockName())
 		if err != nil {
 			return statement.Plan{}, err
 		}
+		if from != nil {
+			awaitStrays = change.from.startStrays(ctx, r, from.ObjectIDs)
+		}
 		targets, err := change.readTargets(ctx, r)
-		if err != nil {
+		strays, errStrays := awaitStrays()
+		if err = cmp.Or(err, errStrays); err != nil {
 			return statement.Plan{}, err
 		}
-		// The other grants are read under the lock: a grant that is declared later is also applied later.
-		change.spare(others.duringApply(r)(change.Scope()))
-		batches := change.batches(targets.objects, server.Major)
-		statements, err := planGrantChange(change, targets, batches, server)
-		if mayOnlyWarn(batches, server) {
-			r.BeforeCommit(func(ctx context.Context) error {
-				after, err := change.readTargets(ctx, r)
-				if pgerror.HasCode(err, pgerror.UndefinedTable, pgerror.UndefinedFunction) {
-					return errors.Join(pgerror.ErrRaced, err)
-				}
-				return cmp.Or(err, checkApplied(batches, change.batches(after.objects, server.Major)))
-			})
+		if change.inSchema() && change.Creator == "" && change.listedNames() == nil {
+			targets = lasting.narrow(targets)
 		}
-		if r.Forecast() != nil && len(statements) == 0 && err == nil {
+		// The other grants are read under the lock: a grant that is declared later is also applied later.
+		others := others.duringApply(r)
+		change.spare(others(change.Scope()))
+		sent := sentGrants{server: server}
+		if err := sent.add(change, targets); err != nil {
+			return statement.Plan{}, err
+		}
+		for _, found := range strays {
+			if err := sent.addStray(ctx, r, found, change.to, others); err != nil {
+				return statement.Plan{}, err
+			}
+		}
+		if r.Forecast() != nil && len(sent.statements) == 0 {
 			return planGrantOnObjectsToCome(change, targets, schemaIsNew(r, change.Database, change.Schema), server), nil
 		}
-		return statement.InTransaction(home, statements...), err
+		if mayOnlyWarn(slices.Concat(sent.batches...), server) {
+			r.BeforeCommit(func(ctx context.Context) error { return sent.check(ctx, r) })
+		}
+		r.OnFailure(explainPassedOn(strconv.Quote(change.Role), slices.Concat(sent.batches...), ", or apply drop_cascade = true to this grant, which then revokes them too"))
+		plan := statement.InTransaction(home, sent.statements...)
+		if len(plan.Steps) > 0 {
+			plan.Steps[0].MayBeStale = r.Applying()
+		}
+		if to != nil {
+			plan.OIDs = change.to.oids(targets)
+		}
+		return plan, nil
 	}
+}
+
+// lastingObjects has the objects that every attempt so far has seen. A grant on all objects fails if one is dropped
+// meanwhile, so its retries leave out the newcomers, which may be as short-lived.
+type lastingObjects map[int64]bool
+
+func (l *lastingObjects) narrow(targets grantTargets) grantTargets {
+	var ids []int64
+	targets.objects = slices.Clone(targets.objects)
+	for i, group := range targets.objects {
+		if *l != nil {
+			targets.objects[i] = group.only(func(j int) bool { return (*l)[group.IDs[j]] })
+			targets.partial = true
+		}
+		ids = append(ids, targets.objects[i].IDs...)
+	}
+	*l = setOf(ids)
+	return targets
+}
+
+// sentGrants gathers the statements of a grant's own change, and of the revokes on its strays.
+type sentGrants struct {
+	server     statement.Server
+	changes    []grantChange
+	batches    [][]grantBatch
+	statements []statement.Statement
+}
+
+func (s *sentGrants) add(change grantChange, targets grantTargets) error {
+	batches := change.batches(targets.objects, s.server.Major)
+	statements, err := planGrantChange(change, targets, batches, s.server)
+	s.changes, s.batches, s.statements = append(s.changes, change), append(s.batches, batches), append(s.statements, statements...)
+	return err
+}
+
+func (s *sentGrants) addStray(ctx context.Context, r *executor.Reader, found stray, to *selection, others OtherGrants) error {
+	change := grantChange{Grant: found.Grant, from: found.selection}
+	if change.spare(others(change.Scope())); to != nil && to.Schema == found.Schema {
+		change.others = append(change.others, to)
+	}
+	targets, err := change.readTargets(ctx, r)
+	if err != nil {
+		return err
+	}
+	return s.add(change, targets)
+}
+
+// check fails if the server has answered a statement with a mere warning.
+func (s *sentGrants) check(ctx context.Context, r *executor.Reader) error {
+	for i, change := range s.changes {
+		after, err := change.readTargets(ctx, r)
+		if err = cmp.Or(err, checkApplied(s.batches[i], change.batches(after.objects, s.server.Major))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func selectChange(ctx context.Context, r *executor.Reader, from, to *Grant) (change grantChange, err error) {
 	if from != nil {
-		change.Grant = *from
 		if change.from, err = selectObjects(ctx, r, *from); err != nil {
 			return change, err
 		}
+		change.Grant = change.from.Grant
 	}
 	if to != nil {
-		change.Grant = *to
-		change.to, err = selectObjects(ctx, r, *to)
+		if change.to, err = selectObjects(ctx, r, *to); err != nil {
+			return change, err
+		}
+		change.Grant = change.to.Grant
 	}
-	return change, err
+	return change, nil
 }
 
 // readTargets reads the objects of both grants and, for tables, the columns that have privileges of their own.
@@ -89,53 +168,24 @@ func (change grantChange) readTargets(ctx context.Context, r *executor.Reader) (
 		columns, errColumns = schemaContents(acl.OnColumn, "o.acl IS NOT NULL", names).start(ctx, r, change.Database, schemaObject(change.Database, change.Schema))()
 	}
 	targets, err := awaitTargets()
+	change.from.settle(targets.objects)
+	change.to.settle(targets.objects)
 	if targets.columns = columns; r.Forecast() != nil && change.Creator == "" {
 		targets.objects = change.foreseenObjects(r.Forecast(), targets.objects, r.KnownServer())
 	}
 	return targets, cmp.Or(err, errColumns)
 }
 
-// foreseenObjects follows the functions that earlier statements create and drop. It assumes that something else in the same
-// apply creates a listed object that is still missing.
-func (change grantChange) foreseenObjects(f *forecast.Forecast, stored []securables, server statement.Server) []securables {
-	objects := slices.Clone(stored)
-	if change.Type.IsRoutine() {
-		objects = nil
-		function := statement.Object{Kind: statement.Function, Database: change.Database, Schema: change.Schema}
-		for _, group := range stored {
-			for i := range group.Names {
-				function.Name, function.Arguments = group.Names[i], group.Details[i]
-				if entry := f.Find(function); entry.Stored != "" {
-					owner := cmp.Or(entry.Owner, group.Owner)
-					objects = append(objects, securables{group.Kind, owner, group.ACL.WithOwner(group.Owner, owner), group.Names[i : i+1], group.Details[i : i+1]})
-				}
-			}
+// explainPassedOn adds to the server's refusal of a revoke who is in the way.
+func explainPassedOn(role string, batches []grantBatch, fix string) func(context.Context, *executor.Reader, error) error {
+	return func(_ context.Context, _ *executor.Reader, err error) error {
+		var holders []string
+		for _, batch := range batches {
+			holders = append(holders, batch.passedOn...)
 		}
-		for _, entry := range f.Created(function) {
-			objects = append(objects, newSecurable(securable{acl.OnFunction, entry.Name, entry.Arguments}, withOwner(entry, server).Owner, server.Major))
+		if len(holders) == 0 || !pgerror.HasCode(err, pgerror.DependentObjectsStillExist) {
+			return err
 		}
+		return fmt.Errorf("%s has passed these privileges on, to %s; revoke those as %[1]s first%[3]s", role, sqltext.SomeOf(holders), fix)
 	}
-	if change.to != nil {
-		for _, spelling := range change.to.missing(objects) {
-			objects = append(objects, newSecurable(change.to.assumedObject(spelling), server.Login, server.Major))
-		}
-	}
-	return objects
-}
-
-// assumedObject returns the object that one of the selection's spellings would name.
-func (s *selection) assumedObject(spelling string) securable {
-	object := securable{kind: s.Type}
-	for name, listed := range s.listed {
-		if listed == spelling && (object.name == "" || name.detail != "") {
-			object.name, object.detail = name.name, name.detail
-		}
-	}
-	if s.Type.IsRoutine() {
-		types, signed := strings.CutPrefix(object.detail, "(")
-		if object.detail = strings.TrimSuffix(types, ")"); !signed {
-			object.detail = sqltext.Unknown
-		}
-	}
-	return object
 }

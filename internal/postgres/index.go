@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -32,7 +33,8 @@ type Index struct {
 	Parameters                    Pairs
 
 	Status, Owner string
-	Partitioned   bool
+	// Constrains says that a constraint needs the index, which therefore cannot be dropped.
+	Partitioned, Constrains bool
 	// Locked says that Where and the columns' expressions were not read, because that would have waited for the table.
 	Locked bool
 }
@@ -42,11 +44,19 @@ type IndexColumn struct {
 	Name, Expression string
 	// OperatorClass is empty for the type's default. The server gives that class's name as DefaultClass.
 	OperatorClass, DefaultClass string
-	Descending, NullsFirst      bool
+	// The server gives the class's schema, and the collation, which is no part of Expression as the server prints it.
+	ClassSchema, Collation string
+	Descending, NullsFirst bool
 }
 
 // On is the indexed table.
 func (x Index) On() Table { return Table{Schema: x.Schema, Name: x.Table} }
+
+// retired is what the index's predecessor is called while the index is being built.
+func (x Index) retired() Index {
+	x.Name = interimName(retired, x.Name)
+	return x
+}
 
 func (x Index) object() statement.Object {
 	return statement.Object{Kind: statement.Index, Database: x.Database, Schema: x.Schema, Name: x.Name}
@@ -64,6 +74,7 @@ func indexes(withExpressions bool) catalog[Index] {
 			SELECT c.relname AS key, current_database() AS database, n.nspname AS schema, t.relname AS table, c.relname AS name, l.locked,
 				m.amname AS method, CASE WHEN NOT l.locked THEN pg_get_expr(i.indpred, i.indrelid, true) END AS where, i.indisunique AS unique,
 				c.reloptions AS parameters, pg_get_userbyid(c.relowner) AS owner, c.relkind = 'I' AS partitioned,
+				c.oid IN (SELECT conindid FROM pg_constraint) AS constrains,
 				CASE WHEN i.indisvalid THEN 'valid' WHEN c.relkind = 'I' THEN 'waiting'
 					WHEN EXISTS (SELECT FROM pg_stat_progress_create_index b WHERE b.datname = current_database()
 						AND (b.index_relid = c.oid OR b.index_relid IS NULL AND EXISTS (SELECT FROM pg_locks held
@@ -73,6 +84,8 @@ func indexes(withExpressions bool) catalog[Index] {
 						'expression', CASE WHEN a.attname IS NULL AND NOT l.locked THEN pg_get_indexdef(c.oid, k + 1, true) END,
 						CASE WHEN o.opcdefault THEN 'defaultclass' ELSE 'operatorclass' END, CASE WHEN pg_opclass_is_visible(o.oid)
 							THEN o.opcname::text ELSE concat(o.opcnamespace::regnamespace, '.', o.opcname) END,
+						'classschema', (SELECT nspname FROM pg_namespace WHERE oid = o.opcnamespace),
+						'collation', (SELECT (pg_identify_object(tableoid, oid, 0)).identity FROM pg_collation WHERE oid = i.indcollation[k]),
 						'descending', i.indoption[k] & 1 > 0, 'nullsfirst', i.indoption[k] & 2 > 0) ORDER BY k)
 					FROM generate_series(0, i.indnkeyatts - 1) k
 					JOIN pg_opclass o ON o.oid = i.indclass[k]
@@ -111,8 +124,7 @@ func HasColumn(ctx context.Context, r *executor.Reader, x Index, position int, w
 		return false, nil
 	}
 	have := x.Columns[position]
-	sameClass := className(want.OperatorClass) == className(have.OperatorClass) ||
-		have.DefaultClass != "" && className(want.OperatorClass) == className(have.DefaultClass)
+	sameClass := want.OperatorClass == "" && have.OperatorClass == "" || have.hasClass(want.OperatorClass)
 	switch {
 	case !sameClass || have.Descending != want.Descending || have.NullsFirst != want.NullsFirst:
 		return false, nil
@@ -121,11 +133,18 @@ func HasColumn(ctx context.Context, r *executor.Reader, x Index, position int, w
 	case x.Locked:
 		return false, pgerror.ErrTableLocked
 	}
-	return SameExpression(ctx, r, x.Database, x.On(), have.key(), want.key())
+	stored := have.key()
+	if have.Collation != "" && len(sqltext.Collations(want.key())) > len(sqltext.Collations(stored)) {
+		stored = sqltext.Expression(stored) + " COLLATE " + have.Collation
+	}
+	return SameExpression(ctx, r, x.Database, x.On(), stored, want.key())
 }
 
-func className(spelling string) string {
-	return strings.ToLower(spelling[strings.LastIndex(spelling, ".")+1:])
+// hasClass reports whether a spelling means the stored key's operator class. The server gives a class that is on the
+// search path by its name alone.
+func (k IndexColumn) hasClass(spelling string) bool {
+	stored := cmp.Or(k.OperatorClass, k.DefaultClass)
+	return strings.EqualFold(spelling, stored) || strings.EqualFold(spelling, k.ClassSchema+"."+stored)
 }
 
 func (k IndexColumn) key() string {

@@ -24,13 +24,14 @@ type indexedTable struct {
 
 func (t indexedTable) rights() []string { return []string{t.Owner, t.SchemaOwner} }
 
-// planIndexCreate takes the index of the same name, if there is one, and the table followed by its partitions.
-func planIndexCreate(have *Index, want Index, tables []indexedTable, concurrently bool) (statement.Plan, error) {
+// planIndexCreate takes the table followed by its partitions.
+func planIndexCreate(found namedIndexes, want Index, tables []indexedTable, concurrently bool) (statement.Plan, error) {
 	var plan statement.Plan
 	table := tables[0]
-	if have != nil {
-		// An invalid index of this name is a build that was cut short, by this apply or a killed one.
-		if have.Status != IndexInvalid || have.Table != table.Name {
+	want.Table = table.Name
+	if have := found.current; have != nil {
+		// This is a build that was cut short, by this apply or a killed one, if it is invalid or its predecessor is still there.
+		if have.Status != IndexInvalid && (found.retired == nil || have.Status == IndexBuilding) || have.Table != table.Name {
 			return plan, pgerror.Exists("index", want.Name)
 		}
 		plan = statement.Plan{Adopts: true, Steps: []statement.Step{planIndexDrop(*have, concurrently, table.rights()...)}}
@@ -47,7 +48,34 @@ func planIndexCreate(have *Index, want Index, tables []indexedTable, concurrentl
 	default:
 		plan.Steps = append(plan.Steps, planConcurrentBuild(want, table))
 	}
+	if old := found.retired; old != nil {
+		for i, step := range plan.Steps {
+			plan.Steps[i].Undo = append(slices.Clip(step.Undo), planIndexRename(*old, want.Name, table.SchemaOwner))
+		}
+		drop := planIndexDrop(*old, concurrently, old.Owner, table.SchemaOwner)
+		drop.Continues, drop.Purpose = true, "dropping the old index"
+		plan.Steps = append(plan.Steps, drop)
+	}
 	return plan, nil
+}
+
+// planIndexRemoval keeps one valid index for a successor, if there is one, and drops the rest.
+func planIndexRemoval(found namedIndexes, successor string, concurrently bool, schemaOwner string) statement.Plan {
+	var drops, keep []statement.Step
+	for _, x := range []*Index{found.current, found.retired} {
+		switch kept := (Index{Name: successor}).retired().Name; {
+		case x == nil:
+		case successor == "" || keep != nil || x.Status != IndexValid || x.Constrains:
+			drops = append(drops, planIndexDrop(*x, concurrently, x.Owner, schemaOwner))
+		case x.Name != kept:
+			keep = []statement.Step{planIndexRename(*x, kept, schemaOwner)}
+		}
+	}
+	return statement.Plan{Steps: append(drops, keep...)}
+}
+
+func planIndexRename(x Index, name, schemaOwner string) statement.Step {
+	return statement.Step{Database: x.Database, Statements: planOwnerAndName("ALTER INDEX "+x.sql(), x.object(), "", "", name, x.Owner, schemaOwner)}
 }
 
 func planBlockingBuild(x Index, table indexedTable, only string) statement.Step {

@@ -17,7 +17,7 @@ func indexByKind() Index {
 func TestPlanIndexCreate(t *testing.T) {
 	apples := []indexedTable{{Table: Table{Schema: "barn", Name: "apples", Owner: "grower"}, SchemaOwner: "farmer"}}
 	create := func(have *Index, want Index, concurrently bool) statement.Plan {
-		plan, err := planIndexCreate(have, want, apples, concurrently)
+		plan, err := planIndexCreate(namedIndexes{current: have}, want, apples, concurrently)
 		must(t, err)
 		return plan
 	}
@@ -56,7 +56,7 @@ func TestPlanIndexCreate(t *testing.T) {
 		"another session's build is not dropped":     {Table: "apples", Status: IndexBuilding},
 		"another table's leftover is not this index": {Table: "pears", Status: IndexInvalid},
 	} {
-		if plan, err := planIndexCreate(&have, indexByKind(), apples, true); !errors.Is(err, pgerror.ErrExists) || len(plan.Steps) > 0 {
+		if plan, err := planIndexCreate(namedIndexes{current: &have}, indexByKind(), apples, true); !errors.Is(err, pgerror.ErrExists) || len(plan.Steps) > 0 {
 			t.Errorf("%s: got %v and\n%s", reason, err, plan.Script())
 		}
 	}
@@ -66,7 +66,7 @@ func TestPlanIndexCreate(t *testing.T) {
 func TestPlanIndexOnPartitions(t *testing.T) {
 	create := func(concurrently bool, partitions ...indexedTable) statement.Plan {
 		root := indexedTable{Table: Table{Schema: "barn", Name: "apples", Owner: "grower"}, OID: 1, Partitioned: true}
-		plan, err := planIndexCreate(nil, indexByKind(), append([]indexedTable{root}, partitions...), concurrently)
+		plan, err := planIndexCreate(namedIndexes{}, indexByKind(), append([]indexedTable{root}, partitions...), concurrently)
 		must(t, err)
 		return plan
 	}

@@ -11,9 +11,13 @@ import (
 // Membership is one grant of a role. From PostgreSQL 16 each grantor makes a separate grant.
 type Membership struct {
 	Role, Grantor string
-	Admin         bool
+	// RoleOID and MemberOID are set by a read.
+	RoleOID, MemberOID int64
+	Admin              bool
 	// Inherit and Set are nil before PostgreSQL 16. In a membership to be made, nil leaves the option to the server.
 	Inherit, Set *bool
+	// DefaultInherit asks for the Inherit that a new membership would get.
+	DefaultInherit bool
 	// Implicit marks what PostgreSQL 16 gives a role's creator: the admin option alone, which the creator cannot revoke.
 	Implicit bool
 }
@@ -21,7 +25,7 @@ type Membership struct {
 // membershipsOfRole is a subquery on the role r. The row is read as JSON because its columns depend on the version.
 const membershipsOfRole = `
 	SELECT json_agg(json_build_object('role', pg_get_userbyid(m.roleid), 'grantor', pg_get_userbyid(m.grantor),
-		'admin', m.admin_option, 'inherit', j->'inherit_option', 'set', j->'set_option',
+		'roleoid', m.roleid::int8, 'memberoid', m.member::int8, 'admin', m.admin_option, 'inherit', j->'inherit_option', 'set', j->'set_option',
 		'implicit', r.rolcreaterole AND m.grantor = 10 AND m.admin_option AND j @> '{"inherit_option": false, "set_option": false}')
 		ORDER BY m.roleid, m.grantor)
 	FROM pg_auth_members m, to_jsonb(m) j

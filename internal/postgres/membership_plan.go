@@ -16,6 +16,9 @@ func planMembership(member Role, want Membership, server statement.Server) ([]st
 			return nil, err
 		}
 	}
+	if want.DefaultInherit {
+		want.Inherit = &member.Inherit
+	}
 	grants := member.grantsOf(want)
 	if len(grants) == 0 {
 		return []statement.Statement{grantMembership(member.Name, want)}, nil

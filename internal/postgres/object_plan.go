@@ -53,11 +53,19 @@ func planDrop(drop string, object statement.Object, cascade bool, rights ...stri
 	return s
 }
 
+// The steps at which an object has an interim name: before it is finished, and while it is being replaced.
+const (
+	creating = "creating"
+	retired  = "retired"
+)
+
 // interimName is what an object is called between two steps. It follows from the real name, so that a later run finds it.
 func interimName(step, name string) string {
 	sum := sha256.Sum256([]byte(name))
-	return fmt.Sprintf("terraform_%s_%x", step, sum[:8])
+	return fmt.Sprintf("%s%x", interimPrefix(step), sum[:8])
 }
+
+func interimPrefix(step string) string { return "terraform_" + step + "_" }
 
 // masked returns a statement that spell writes twice: as it is sent, and as it is shown. spell passes each secret through secret.
 func masked(spell func(secret func(string) string) string, rights ...string) statement.Statement {

@@ -30,7 +30,7 @@ func TestOneConnectionServesEverything(t *testing.T) {
 				err := c.apply(ctx, CreateDatabase(newDatabase(name, "keeper")))
 				created := c.apply(ctx, CreateSchema(SchemaChange{Database: name, Name: "barn"}, false, noOtherGrants))
 				return errors.Join(err, created, c.apply(ctx, CreateDatabase(copied)), inspect(copied.Name), inspect(name),
-					c.apply(ctx, UpdateDatabase(name, renamed, "")), inspect(renamed.Name), c.apply(ctx, DropDatabase(renamed.Name)))
+					c.apply(ctx, UpdateDatabase(name, renamed, "")), inspect(renamed.Name), c.apply(ctx, DropDatabase(renamed.Name, 0)))
 			})
 		}
 		must(t, group.Wait())

@@ -11,6 +11,7 @@ import (
 
 // Publication is a publication as the server has it.
 type Publication struct {
+	OID                   int64
 	Database, Name, Owner string
 	AllTables, ViaRoot    bool
 	// Publish lists the operations in the order insert, update, delete, truncate.
@@ -48,7 +49,7 @@ func publications(server statement.Server, mayWait bool) catalog[Publication] {
 	}
 	return catalog[Publication]{
 		Catalog: executor.Catalog[Publication]{WholeAfter: 4, Path: statement.AdminPathForValues, OpensTables: server.AtLeast(15), SQL: `
-			SELECT p.pubname AS key, current_database() AS database, p.pubname AS name, pg_get_userbyid(p.pubowner) AS owner,
+			SELECT p.pubname AS key, p.oid::int8, current_database() AS database, p.pubname AS name, pg_get_userbyid(p.pubowner) AS owner,
 				p.puballtables AS alltables, ` + viaRoot + ` AS viaroot, ` + schemas + ` AS schemas,
 				array_remove(ARRAY[CASE WHEN p.pubinsert THEN 'insert' END, CASE WHEN p.pubupdate THEN 'update' END,
 					CASE WHEN p.pubdelete THEN 'delete' END, CASE WHEN p.pubtruncate THEN 'truncate' END], NULL) AS publish,
@@ -81,7 +82,7 @@ func foreseenPublication(f *forecast.Forecast, entry forecast.Entry, stored Publ
 }
 
 func publicationObject(database, name string) statement.Object {
-	return statement.Object{Kind: "publication", Database: database, Name: name}
+	return statement.Object{Kind: statement.Publication, Database: database, Name: name}
 }
 
 // ReadPublication returns a publication, or [pgerror.ErrNotFound].

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
@@ -15,6 +16,7 @@ const NeverExpires = "infinity"
 
 // Role is a role's attributes.
 type Role struct {
+	OID                                                                     int64
 	Name, Comment                                                           string
 	Superuser, CreateDB, CreateRole, Inherit, Login, Replication, BypassRLS bool
 	ConnectionLimit                                                         int
@@ -49,7 +51,7 @@ func roles(withVerifier bool) catalog[Role] {
 	}
 	return catalog[Role]{
 		Catalog: executor.Catalog[Role]{WholeAfter: 12, SQL: `
-			SELECT r.rolname AS key, r.rolname AS name, r.rolsuper AS superuser, r.rolcreatedb AS createdb,
+			SELECT r.rolname AS key, r.oid::int8, r.rolname AS name, r.rolsuper AS superuser, r.rolcreatedb AS createdb,
 				r.rolcreaterole AS createrole, r.rolinherit AS inherit, r.rolcanlogin AS login, r.rolreplication AS replication,
 				r.rolbypassrls AS bypassrls, r.rolconnlimit AS connectionlimit,
 				coalesce(r.rolvaliduntil::text, 'infinity') AS validuntil, ` + verifier + ` AS verifier,
@@ -67,18 +69,38 @@ func roles(withVerifier bool) catalog[Role] {
 			}
 			return role, true
 		},
-		assume: func(entry forecast.Entry, _ statement.Server) Role { return newRole(entry.Name) },
+		assume: func(entry forecast.Entry, _ statement.Server) Role {
+			role := newRole(entry.Name)
+			if strings.HasPrefix(role.Name, interimPrefix(creating)) {
+				role.Comment = interimRoleComment
+			}
+			return role
+		},
 	}
 }
 
-// roleName is a row that only says that a role, or PUBLIC, exists.
-type roleName struct{}
+// roleName is a row that says that a role, or PUBLIC, exists. DatabaseOID is that of the database that was asked.
+type roleName struct{ OID, DatabaseOID int64 }
 
 func roleNames() catalog[roleName] {
 	return catalog[roleName]{
-		Catalog: executor.Catalog[roleName]{WholeAfter: 4, SQL: `SELECT rolname AS key FROM pg_roles UNION ALL SELECT 'public'`},
-		assume:  func(forecast.Entry, statement.Server) roleName { return roleName{} },
+		Catalog: executor.Catalog[roleName]{WholeAfter: 4, SQL: `
+			SELECT r.rolname AS key, r.oid::int8, d.oid::int8 AS databaseoid
+			FROM (SELECT rolname, oid FROM pg_roles UNION ALL SELECT 'public', 0) r, pg_database d WHERE d.datname = current_database()`},
+		assume: func(forecast.Entry, statement.Server) roleName { return roleName{} },
 	}
+}
+
+// ResolveGrantee takes PUBLIC, in any case, for every role, unless a role has exactly that name.
+func ResolveGrantee(ctx context.Context, r *executor.Reader, name string) (string, error) {
+	if name == acl.Public || !strings.EqualFold(name, acl.Public) {
+		return name, nil
+	}
+	found, err := optional(roleNames().find(ctx, r, r.Database(), roleObject(name))())
+	if found == nil {
+		return acl.Public, nil
+	}
+	return name, err
 }
 
 // ReadRole returns a role, or [pgerror.ErrNotFound].

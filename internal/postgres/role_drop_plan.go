@@ -1,6 +1,8 @@
 package postgres
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -8,85 +10,171 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// roleDependencies is what depends on a role, database by database.
-type roleDependencies struct {
-	Name   string
-	Places []rolePlace
+// handOver gives an heir what a role owns, and revokes the role's privileges.
+type handOver struct {
+	role roleDependencies
+	heir string
+	// byDefault says that nobody has chosen the heir, so nothing may come to run with the heir's rights.
+	byDefault bool
+	// keepsPolicies says that no policy may go.
+	keepsPolicies bool
 }
 
-// rolePlace is what depends on a role in one database or, if Database is empty, among the server-wide objects.
-type rolePlace struct {
-	Database string
-	// Owners own the objects concerned. A privilege can only be revoked with the rights of the object's owner.
-	Owners                 []string
-	OwnsTables, InPolicies bool
-}
-
-func (d roleDependencies) place(database string) rolePlace {
-	if i := slices.IndexFunc(d.Places, func(p rolePlace) bool { return p.Database == database }); i >= 0 {
-		return d.Places[i]
+func newHandOver(role roleDependencies, drop RoleDrop, server statement.Server) handOver {
+	if server.Heir != role.Name {
+		drop.Heir = cmp.Or(drop.Heir, server.Heir)
 	}
-	return rolePlace{Database: database}
+	return handOver{role: role, heir: cmp.Or(drop.Heir, server.Admin), byDefault: drop.Heir == "", keepsPolicies: drop.Keep}
 }
 
-func retiredRoleName(name string) string { return interimName("retired", name) }
-
-func tablesOwnedBy(role string) string { return fmt.Sprintf("the tables that %q owns", role) }
-
-func planRoleDrop(role roleDependencies, reassign, keep bool, server statement.Server) statement.Plan {
+// planRoleDrop returns a plan even with its refusal, for a preview.
+func planRoleDrop(role roleDependencies, drop RoleDrop, server statement.Server) (plan statement.Plan, refusal error) {
+	h := newHandOver(role, drop, server)
 	switch {
-	case keep && !reassign:
-		return statement.Plan{}
-	case keep:
-		return statement.InTransaction(server.Database, planDisown(role, server.Database, server.Admin)...)
-	case reassign:
-		return statement.Plan{Steps: planReassignAndDropRole(role, server.Admin, server)}
+	case drop.Keep && !drop.Reassign:
+		return plan, nil
+	case !drop.Reassign && len(role.Places) > 0: // The server refuses this, unless they have gone by then.
+		return statement.InTransaction(server.Database, dropRole(role.Name)), nil
+	case drop.Keep:
+		plan = statement.InTransaction(server.Database, h.planAroundPolicies(server.Database)...)
+	default:
+		if role.Sessions || slices.ContainsFunc(role.Places, func(p rolePlace) bool { return p.InPolicies }) {
+			plan = statement.InTransaction(server.Database, planNoLogin(role, server)...)
+		}
+		for i := range plan.Steps {
+			plan.Steps[i].Condition = "the role has open connections, or policies name it"
+		}
+		plan.Steps = slices.Concat(plan.Steps, planEndSessions(role, server), h.planAndDrop(server))
 	}
-	return statement.InTransaction(server.Database, dropRole(role.Name))
+	plan.Warnings, refusal = h.review()
+	return plan, refusal
 }
 
-// planRoleRetirement first finishes an earlier replacement that has left a retired role behind.
-func planRoleRetirement(name string, earlier *roleDependencies, server statement.Server) statement.Plan {
-	retired := sqltext.Identifier(retiredRoleName(name))
-	plan := statement.InTransaction(server.Database,
-		statement.New("ALTER ROLE "+sqltext.Identifier(name)+" RENAME TO "+retired).With(roleObject(name).Renamed(retiredRoleName(name))),
-		statement.New("ALTER ROLE "+retired+" NOLOGIN"),
-		statement.New("COMMENT ON ROLE "+retired+" IS "+sqltext.Literal("Holds objects until Terraform creates the role "+name)))
-	if earlier != nil {
-		plan.Steps = append(planReassignAndDropRole(*earlier, name, server), plan.Steps...)
+// planNoLogin is empty where the server would refuse it.
+func planNoLogin(role roleDependencies, server statement.Server) []statement.Statement {
+	if !role.Login || role.Name == server.Login || role.Replication && !server.Superuser && !server.AtLeast(16) {
+		return nil
 	}
-	return plan
+	return []statement.Statement{statement.New("ALTER ROLE " + sqltext.Identifier(role.Name) + " NOLOGIN")}
 }
 
-// planReassignAndDropRole gives heir what a role owns and revokes the role's privileges, database by database, and drops the role.
-func planReassignAndDropRole(role roleDependencies, heir string, server statement.Server) []statement.Step {
-	var steps []statement.Step
-	for _, place := range role.Places {
-		if place.Database != "" && place.Database != server.Database {
+// planEndSessions comes before the drop, after which only a superuser could end them. That also frees their locks.
+func planEndSessions(role roleDependencies, server statement.Server) []statement.Step {
+	if !role.Sessions || role.Name == server.Login {
+		return nil
+	}
+	end := statement.New(fmt.Sprintf(`SELECT pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity WHERE usesysid = '%d' AND `+
+		`(pg_catalog.pg_has_role(usesysid, 'USAGE') OR pg_catalog.pg_has_role('pg_signal_backend', 'USAGE'))`, role.OID), role.Name)
+	return []statement.Step{{Database: server.Database, Statements: []statement.Statement{end}, Condition: "the role has open connections"}}
+}
+
+// planAndDrop clears the role database by database, and then drops it.
+func (h handOver) planAndDrop(server statement.Server) []statement.Step {
+	var (
+		steps []statement.Step
+		last  []statement.Statement
+	)
+	for _, place := range h.role.Places {
+		switch place.Database {
+		case "", server.Database:
+			last = h.plan(server.Database)
+			last[0].IfNeeded, last[1].IfNeeded = true, true
+		default:
 			steps = append(steps, statement.Step{
-				Database: place.Database, Statements: planDisown(role, place.Database, heir), MayBeStale: true,
-				Purpose:   fmt.Sprintf("clearing the objects and privileges of role %q in database %q", role.Name, place.Database),
+				Database: place.Database, Statements: h.plan(place.Database), MayBeStale: true,
+				Purpose:   fmt.Sprintf("clearing the objects and privileges of role %q in database %q", h.role.Name, place.Database),
 				Condition: "the role still has objects or privileges there",
 			})
 		}
 	}
-	last := append(planDisown(role, server.Database, heir), dropRole(role.Name))
-	last[0].Effect = statement.Effect{Verb: statement.HandsOver, Object: roleObject(role.Name), To: heir}
-	return append(steps, statement.Step{Database: server.Database, Statements: last, MayBeStale: true})
+	return append(steps, statement.Step{Database: server.Database, Statements: append(last, dropRole(h.role.Name)), MayBeStale: true})
 }
 
-func planDisown(role roleDependencies, database, heir string) []statement.Statement {
-	place, name := role.place(database), sqltext.Identifier(role.Name)
-	rights := slices.Concat([]string{role.Name, heir, statement.DatabaseOwner}, place.Owners, role.place("").Owners)
-	reassign, revoke := statement.New("REASSIGN OWNED BY "+name+" TO "+sqltext.Identifier(heir), rights...), statement.New("DROP OWNED BY "+name, rights...)
+// plan returns REASSIGN OWNED and DROP OWNED. Nothing keeps the role from making an object before or between the two, so
+// each is checked before the commit.
+func (h handOver) plan(database string) []statement.Statement {
+	place, name := h.role.place(database), sqltext.Identifier(h.role.Name)
+	rights := slices.Concat([]string{h.role.Name, h.heir, statement.DatabaseOwner}, place.Owners, h.role.place("").Owners)
+	reassign := statement.New("REASSIGN OWNED BY "+name+" TO "+sqltext.Identifier(h.heir), rights...).
+		With(statement.Effect{Verb: statement.HandsOver, Object: roleObject(h.role.Name), To: h.heir})
 	if place.OwnsTables {
-		reassign = reassign.Blocking(statement.ReadsAndWrites, tablesOwnedBy(role.Name))
+		reassign = reassign.Blocking(statement.ReadsAndWrites, tablesOwnedBy(h.role.Name))
 	}
+	if h.byDefault {
+		reassign.Raced = new(statement.Select(`SELECT FROM (` + privilegedObjects + `) o WHERE xmin::text = (txid_current() % 4294967296)::text`))
+	}
+	revoke, mayGo := statement.New("DROP OWNED BY "+name, rights...), roleOwnEntries+`, 'pg_auth_members'::regclass, 'pg_authid'::regclass`
 	if place.InPolicies {
-		revoke = revoke.Blocking(statement.ReadsAndWrites, fmt.Sprintf("the tables whose policies name %q", role.Name))
+		revoke = revoke.Blocking(statement.ReadsAndWrites, fmt.Sprintf("the tables whose policies name %q", h.role.Name))
 	}
+	revoke.Cascades = inDatabase(place.UserMappings, database)
+	for _, policy := range place.Policies {
+		if len(policy.Roles) == 1 && !h.keepsPolicies {
+			revoke.Cascades = append(revoke.Cascades, inDatabase([]string{"policy " + policy.Name + " on table " + policy.Table.String()}, database)...)
+		}
+	}
+	if !h.keepsPolicies {
+		mayGo += `, 'pg_policy'::regclass`
+	}
+	// The server locks whatever it drops.
+	revoke.Raced = new(statement.Select(`SELECT FROM pg_locks l WHERE pid = pg_backend_pid() AND mode = 'AccessExclusiveLock' AND CASE locktype
+		WHEN 'object' THEN classid NOT IN (` + mayGo + `) WHEN 'relation' THEN NOT EXISTS (SELECT FROM pg_class WHERE oid = l.relation) END`))
 	return []statement.Statement{reassign, revoke}
 }
+
+// planAroundPolicies is plan for a role that stays. DROP OWNED would take the role out of its policies.
+func (h handOver) planAroundPolicies(database string) []statement.Statement {
+	var before, after []statement.Statement
+	for _, policy := range h.role.place(database).Policies {
+		before, after = append(before, policy.planRoles([]string{h.heir})), append(after, policy.planRoles(policy.Roles))
+	}
+	return slices.Concat(before, h.plan(database), after)
+}
+
+func (p rolePolicy) planRoles(roles []string) statement.Statement {
+	return statement.New("ALTER POLICY "+sqltext.Identifier(p.Name)+" ON "+p.Table.sql()+" TO "+sqltext.Identifiers(roles), p.Table.Owner, p.SchemaOwner).
+		Blocking(statement.ReadsAndWrites, p.Table.describe())
+}
+
+// review says what passes to the heir, and refuses what would raise somebody's rights.
+func (h handOver) review() (warnings []statement.Warning, refusal error) {
+	var (
+		privileged []string
+		owned      int
+	)
+	for _, name := range h.role.Subscriptions {
+		privileged = append(privileged, "subscription "+name)
+	}
+	for _, place := range h.role.Places {
+		privileged, owned = append(privileged, inDatabase(place.Privileged, place.Database)...), owned+place.Owned
+	}
+	if len(privileged) > 0 {
+		detail := fmt.Sprintf("They will run with the rights of %q: %s.", h.heir, sqltext.SomeOf(privileged))
+		if h.byDefault {
+			refusal = errors.New("it owns objects that would run with the admin's rights if the admin got them: " + sqltext.SomeOf(privileged) +
+				"; drop them, give them another owner, or name an heir with reassign_owned_to, in the provider block or in an earlier apply on the role")
+			detail, owned = "Unless earlier changes remove them, the apply will refuse to drop the role, because "+refusal.Error()+".", owned-len(privileged)
+		}
+		warnings = append(warnings, statement.Warning{Summary: "The role owns objects that run with its rights", Detail: detail})
+	}
+	if owned > 0 {
+		warnings = append(warnings, statement.Warning{
+			Summary: "What the role owns passes to " + h.heir,
+			Detail:  fmt.Sprintf("That is %d %s, less any that this apply removes first.", owned, map[bool]string{true: "object", false: "objects"}[owned == 1]),
+		})
+	}
+	return warnings, refusal
+}
+
+func inDatabase(objects []string, database string) []string {
+	var placed []string
+	for _, object := range objects {
+		placed = append(placed, object+" in database "+database)
+	}
+	return placed
+}
+
+func tablesOwnedBy(role string) string { return fmt.Sprintf("the tables that %q owns", role) }
 
 func dropRole(name string) statement.Statement {
 	return statement.New("DROP ROLE " + sqltext.Identifier(name)).With(roleObject(name).Dropped())

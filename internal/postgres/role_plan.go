@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,25 +13,15 @@ import (
 
 func roleLock(name string) string { return "role " + name }
 
-// planRoleCreate takes a password that is hashed already. retired is the role that this role replaces, if any, and have
-// is this role if an earlier attempt has made it.
-func planRoleCreate(have *Role, want RoleChange, retired *roleDependencies, server statement.Server) statement.Plan {
-	var statements []statement.Statement
-	if have != nil {
-		statements = planRoleUpdate(*have, want, server)
-	} else {
-		blank := newRole(want.Name)
-		statements = append([]statement.Statement{roleCommand("CREATE", blank, want).With(roleObject(want.Name).Created(""))},
-			planRoleExtras(blank, want, server)...)
+// planRoleCreate takes a password that is hashed already. interim is what there is of a role that replaces another.
+func planRoleCreate(interim *Role, want RoleChange, server statement.Server) statement.Plan {
+	if interim != nil {
+		want.Password = cmp.Or(want.Password, new(""))
+		return statement.InTransaction(server.Database, planRoleUpdate(*interim, want, server)...)
 	}
-	plan := statement.InTransaction(server.Database, statements...)
-	if retired != nil {
-		for _, step := range planReassignAndDropRole(*retired, want.Name, server) {
-			step.Purpose = strings.TrimSuffix("handing over what the old role owns, which the next apply will finish: "+step.Purpose, ": ")
-			plan.Steps = append(plan.Steps, step)
-		}
-	}
-	return plan
+	blank := newRole(want.Name)
+	return statement.InTransaction(server.Database, append(
+		[]statement.Statement{roleCommand("CREATE", blank, want).With(roleObject(want.Name).Created(""))}, planRoleExtras(blank, want, server)...)...)
 }
 
 // planRoleUpdate takes a password that is hashed already.
@@ -83,6 +74,9 @@ func roleClauses(have, want Role) []string {
 // planRoleExtras changes what CREATE ROLE and ALTER ROLE have no clause for.
 func planRoleExtras(have Role, want RoleChange, server statement.Server) []statement.Statement {
 	statements := planComment("ROLE "+sqltext.Identifier(want.Name), have.Comment, want.Comment)
+	if want.MemberOf == nil && len(want.Leaves) > 0 {
+		want.MemberOf = new(filter(have.MemberOf(), func(role string) bool { return !slices.Contains(want.Leaves, role) }))
+	}
 	if want.MemberOf != nil {
 		statements = append(statements, planMemberOf(want.Name, have, *want.MemberOf, server)...)
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 func TestPlanRoleCreate(t *testing.T) {
-	create := func(want RoleChange) statement.Plan { return planRoleCreate(nil, want, nil, serverOfVersion(16)) }
+	create := func(want RoleChange) statement.Plan { return planRoleCreate(nil, want, serverOfVersion(16)) }
 	checkPlans(t, []planCase{{
 		reason: "defaults are not mentioned, because most admins may not even say NOSUPERUSER",
 		plan:   create(RoleChange{Role: newRole("picker")}),
@@ -44,10 +44,11 @@ func TestPlanRoleCreate(t *testing.T) {
 			ALTER ROLE "Pick""er" SET idle_in_transaction_session_timeout TO 500;`,
 		rights: []string{"crew"},
 	}, {
-		reason: "a role that an earlier attempt has made is altered instead",
-		plan:   planRoleCreate(&Role{Name: "picker"}, RoleChange{Role: Role{Name: "picker", Login: true}}, nil, serverOfVersion(16)),
-		script: `-- In database "postgres":
-			ALTER ROLE "picker" LOGIN;`,
+		reason: "the interim role of a replacement is renamed, and has no password that the configuration does not give",
+		plan:   planRoleCreate(&Role{Name: "interim"}, RoleChange{Role: Role{Name: "picker", Login: true}}, serverOfVersion(16)),
+		script: `-- In database "postgres", in one transaction:
+			ALTER ROLE "interim" RENAME TO "picker";
+			ALTER ROLE "picker" LOGIN PASSWORD NULL;`,
 	}})
 }
 

@@ -3,10 +3,9 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
@@ -19,6 +18,8 @@ type RoleChange struct {
 	PasswordAfterRename string
 	// MemberOf lists all the roles that the role is a direct member of. Nil leaves the memberships as they are.
 	MemberOf *[]string
+	// Leaves lists memberships to end, while MemberOf is nil.
+	Leaves []string
 }
 
 // hashed returns the change with a verifier in place of its password.
@@ -31,8 +32,7 @@ func (c RoleChange) hashed() (RoleChange, error) {
 	return c, err
 }
 
-// CreateRole makes a role, and gives it what a retired role of the same name owns: see [RetireRole]. If that fails part
-// way, the same write carries on later.
+// CreateRole makes a role, or finishes the one that [RetireRole] has begun.
 func CreateRole(want RoleChange) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
 		want, err := want.hashed()
@@ -43,19 +43,14 @@ func CreateRole(want RoleChange) executor.Write {
 		if err != nil {
 			return statement.Plan{}, err
 		}
-		retired, err := readRetiredRole(ctx, r, want.Name)
-		if retired == nil || err != nil {
-			return planRoleCreate(nil, want, nil, server), err
+		if found, err := hasInterimRole(ctx, r, want.Name); !found || err != nil {
+			return planRoleCreate(nil, want, server), err
 		}
-		r.OnFailure(func(ctx context.Context, r *executor.Reader, err error) error {
-			if errors.Is(err, pgerror.ErrUnconfirmed) {
-				// The role must not be recorded as tainted: dropping it would give its objects to the admin.
-				return errors.New(err.Error())
-			}
-			return explainRoleDrop(retired.Name)(ctx, r, err)
+		r.OnFailure(func(_ context.Context, _ *executor.Reader, err error) error {
+			return fmt.Errorf("%w\nThe old role is gone, and role %q keeps its place until an apply creates %q", err, interimName(creating, want.Name), want.Name)
 		})
-		have, err := optional(ReadRole(ctx, r, want.Name))
-		return planRoleCreate(have, want, retired, server), err
+		interim, err := ReadRole(ctx, r, interimName(creating, want.Name))
+		return planRoleCreate(&interim, want, server), err
 	}
 }
 

@@ -22,10 +22,27 @@ type SchemaChange struct {
 	Policies, PriorPolicies Policies
 }
 
+// begin also settles what the policies' roles mean.
+func (c *SchemaChange) begin(ctx context.Context, r *executor.Reader, name string) error {
+	for _, policies := range []*Policies{&c.Policies, &c.PriorPolicies} {
+		resolved := Policies{}
+		for role, access := range *policies {
+			role, err := ResolveGrantee(ctx, r, role)
+			if err != nil {
+				return err
+			}
+			resolved[role] = resolved[role].With(access)
+		}
+		*policies = resolved
+	}
+	_, err := r.Begin(ctx, c.Database, schemaLock(name))
+	return err
+}
+
 // CreateSchema makes a schema. With adopt, it takes over a schema that is there. Without, that is [pgerror.ErrExists].
 func CreateSchema(want SchemaChange, adopt bool, others OtherGrants) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
-		if _, err := r.Begin(ctx, want.Database, schemaLock(want.Name)); err != nil {
+		if err := want.begin(ctx, r, want.Name); err != nil {
 			return statement.Plan{}, err
 		}
 		have, err := optional(ReadSchema(ctx, r, want.Database, want.Name))
@@ -51,11 +68,10 @@ func readNewSchema(ctx context.Context, r *executor.Reader, want SchemaChange) (
 		return created, nil
 	}
 	if created.Owner == "" {
-		rows, err := r.StartShared(ctx, r.Database(), statement.Select("SELECT current_user"))()
-		if err != nil {
+		var err error
+		if created.Owner, err = readCurrentUser(ctx, r); err != nil {
 			return created, err
 		}
-		created.Owner = cmp.Or(append(executor.Texts(rows), sqltext.Unknown)...)
 	}
 	defaults, err := startDefaultACLs(ctx, r, want.Database, created.Owner)()
 	created.ACL = futureObjects(Grant{Type: acl.OnSchema, Creator: created.Owner}, defaults, r.KnownServer().Major).ACL
@@ -65,7 +81,7 @@ func readNewSchema(ctx context.Context, r *executor.Reader, want SchemaChange) (
 // UpdateSchema brings the schema called name to want, in one transaction.
 func UpdateSchema(name string, want SchemaChange, others OtherGrants) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
-		if _, err := r.Begin(ctx, want.Database, schemaLock(name)); err != nil {
+		if err := want.begin(ctx, r, name); err != nil {
 			return statement.Plan{}, err
 		}
 		have, err := ReadSchema(ctx, r, want.Database, name)
@@ -76,6 +92,7 @@ func UpdateSchema(name string, want SchemaChange, others OtherGrants) executor.W
 func changeSchema(r *executor.Reader, have Schema, create bool, want SchemaChange, others OtherGrants) statement.Plan {
 	server, others := r.KnownServer(), others.duringApply(r)
 	plan, batches := planSchema(have, create, want, others, server)
+	r.OnFailure(explainPassedOn("the role of a policy block", batches, ""))
 	if mayOnlyWarn(batches, server) {
 		r.BeforeCommit(func(ctx context.Context) error {
 			after, err := ReadSchema(ctx, r, want.Database, want.Name)
@@ -94,10 +111,8 @@ func DropSchema(database, name string, cascade bool) executor.Write {
 		}
 		owner, err := startSchemaOwner(ctx, r, database, name)()
 		var tables, dependents []string
-		if r.Previewing() {
-			if tables = tablesWithRows(ctx, r, database, name); cascade {
-				dependents = schemaDependents(ctx, r, database, name)
-			}
+		if cascade && r.Previewing() {
+			tables, dependents = tablesWithRows(ctx, r, database, name), schemaDependents(ctx, r, database, name)
 		}
 		return planSchemaDrop(Schema{Database: database, Name: name, Owner: owner}, cascade, tables, dependents), err
 	}

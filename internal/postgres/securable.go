@@ -3,6 +3,7 @@ package postgres
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
@@ -19,7 +20,12 @@ type securables struct {
 	Names []string
 	// Details has each routine's argument types, or each column's name.
 	Details []string
+	// IDs has each object's OID times columnsPerTable, plus a column's number. Key is the objects' schema, if they have one.
+	IDs []int64
+	Key string
 }
+
+const columnsPerTable = 10000
 
 // securable is one object that takes privileges.
 type securable struct {
@@ -33,6 +39,31 @@ func (s securables) at(i int) securable {
 		one.detail = s.Details[i]
 	}
 	return one
+}
+
+func (s securables) oids() []int64 {
+	oids := make([]int64, len(s.IDs))
+	for i, id := range s.IDs {
+		oids[i] = id / columnsPerTable
+	}
+	return oids
+}
+
+// only returns the objects at the positions that keep accepts.
+func (s securables) only(keep func(i int) bool) securables {
+	kept := securables{Kind: s.Kind, Owner: s.Owner, ACL: s.ACL, Key: s.Key}
+	for i, name := range s.Names {
+		if !keep(i) {
+			continue
+		}
+		if kept.Names = append(kept.Names, name); s.Details != nil {
+			kept.Details = append(kept.Details, s.Details[i])
+		}
+		if s.IDs != nil {
+			kept.IDs = append(kept.IDs, s.IDs[i])
+		}
+	}
+	return kept
 }
 
 func (s securable) String() string {
@@ -70,23 +101,23 @@ func futureACL(f *forecast.Forecast, stored acl.List, storedOwner, owner string)
 	})
 }
 
-// Each source lists key, kind, name, detail, owner and acl. A null ACL stands for the built-in privileges.
+// Each source lists key, kind, name, detail, owner, acl, OID and column number. A null ACL stands for the built-in privileges.
 const (
 	tableKinds      = `('r', 'p', 'v', 'm', 'f')`
-	databaseSource  = `SELECT datname, 'database', datname, NULL, datdba, coalesce(datacl, acldefault('d', datdba)) FROM pg_database`
-	schemaSource    = `SELECT nspname, 'schema', nspname, NULL, nspowner, coalesce(nspacl, acldefault('n', nspowner)) FROM pg_namespace`
-	wrapperSource   = `SELECT fdwname, 'foreign_data_wrapper', fdwname, NULL, fdwowner, coalesce(fdwacl, acldefault('F', fdwowner)) FROM pg_foreign_data_wrapper`
-	serverSource    = `SELECT srvname, 'foreign_server', srvname, NULL, srvowner, coalesce(srvacl, acldefault('S', srvowner)) FROM pg_foreign_server`
+	databaseSource  = `SELECT datname, 'database', datname, NULL, datdba, coalesce(datacl, acldefault('d', datdba)), oid, 0 FROM pg_database`
+	schemaSource    = `SELECT nspname, 'schema', nspname, NULL, nspowner, coalesce(nspacl, acldefault('n', nspowner)), oid, 0 FROM pg_namespace`
+	wrapperSource   = `SELECT fdwname, 'foreign_data_wrapper', fdwname, NULL, fdwowner, coalesce(fdwacl, acldefault('F', fdwowner)), oid, 0 FROM pg_foreign_data_wrapper`
+	serverSource    = `SELECT srvname, 'foreign_server', srvname, NULL, srvowner, coalesce(srvacl, acldefault('S', srvowner)), oid, 0 FROM pg_foreign_server`
 	relationsSource = `
 		SELECT n.nspname, CASE c.relkind WHEN 'S' THEN 'sequence' ELSE 'table' END, c.relname, NULL, c.relowner,
-			coalesce(c.relacl, acldefault(CASE c.relkind WHEN 'S' THEN 's' ELSE 'r' END::"char", c.relowner))
+			coalesce(c.relacl, acldefault(CASE c.relkind WHEN 'S' THEN 's' ELSE 'r' END::"char", c.relowner)), c.oid, 0
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.relkind = 'S' OR c.relkind IN ` + tableKinds
 	routinesSource = `
 		SELECT n.nspname, CASE p.prokind WHEN 'p' THEN 'procedure' ELSE 'function' END, p.proname,
-			oidvectortypes(p.proargtypes), p.proowner, coalesce(p.proacl, acldefault('f', p.proowner))
+			oidvectortypes(p.proargtypes), p.proowner, coalesce(p.proacl, acldefault('f', p.proowner)), p.oid, 0
 		FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace`
 	columnsSource = `
-		SELECT n.nspname, 'column', c.relname, a.attname, c.relowner, a.attacl
+		SELECT n.nspname, 'column', c.relname, a.attname, c.relowner, a.attacl, c.oid, a.attnum
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 		JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped WHERE c.relkind IN ` + tableKinds
 )
@@ -94,16 +125,29 @@ const (
 func securablesSQL(source, condition string) string {
 	return `
 		SELECT o.key, o.kind, pg_get_userbyid(o.owner) AS owner, (` + explodeACL + `) AS acl, json_agg(o.name) AS names,
-			json_agg(o.detail) FILTER (WHERE o.detail IS NOT NULL) AS details
-		FROM (` + source + `) o (key, kind, name, detail, owner, acl)
+			json_agg(o.detail) FILTER (WHERE o.detail IS NOT NULL) AS details, json_agg(o.oid::int8 * ` + strconv.Itoa(columnsPerTable) + ` + o.number) AS ids
+		FROM (` + source + `) o (key, kind, name, detail, owner, acl, oid, number)
 		WHERE ` + condition + ` GROUP BY o.key, o.kind, o.owner, o.acl`
+}
+
+// foreseenSecurable is newSecurable for an object that an earlier statement creates.
+func foreseenSecurable(kind acl.ObjectType, entry forecast.Entry, server statement.Server) securables {
+	s := newSecurable(securable{kind, entry.Name, entry.Arguments}, withOwner(entry, server).Owner, server.Major)
+	s.ACL[acl.Public] = filter(s.ACL[acl.Public], func(e acl.Entry) bool { return e.Privilege&entry.Closed == 0 })
+	return s
+}
+
+func sourceOf(t acl.ObjectType) string {
+	return map[acl.ObjectType]string{
+		acl.OnDatabase: databaseSource, acl.OnSchema: schemaSource, acl.OnWrapper: wrapperSource, acl.OnServer: serverSource,
+		acl.OnTable: relationsSource, acl.OnSequence: relationsSource, acl.OnColumn: columnsSource, acl.OnRoutine: routinesSource,
+	}[t.Family()]
 }
 
 // namedSecurables is the catalog of databases, schemas, wrappers or servers, each under its own name.
 func namedSecurables(t acl.ObjectType) catalog[securables] {
-	source := map[acl.ObjectType]string{acl.OnDatabase: databaseSource, acl.OnSchema: schemaSource, acl.OnWrapper: wrapperSource, acl.OnServer: serverSource}[t]
 	k := catalog[securables]{
-		Catalog: executor.Catalog[securables]{SQL: securablesSQL(source, "true")},
+		Catalog: executor.Catalog[securables]{SQL: securablesSQL(sourceOf(t), "true")},
 		foresee: func(f *forecast.Forecast, entry forecast.Entry, s securables) (securables, bool) {
 			owner := futureOwner(f, entry, s.Owner)
 			s.Names, s.Owner, s.ACL = []string{entry.Name}, owner, futureACL(f, s.ACL, s.Owner, owner)
@@ -113,7 +157,7 @@ func namedSecurables(t acl.ObjectType) catalog[securables] {
 			if t == acl.OnSchema {
 				return assumedSchema(entry, server).securables()
 			}
-			return newSecurable(securable{kind: t, name: entry.Name}, entry.Owner, server.Major)
+			return foreseenSecurable(t, entry, server)
 		},
 	}
 	if t == acl.OnSchema {
@@ -125,12 +169,6 @@ func namedSecurables(t acl.ObjectType) catalog[securables] {
 // schemaContents is the catalog of the relations, routines or columns that meet a condition, under their schema's name.
 // If names is not nil, it has only the objects of those names.
 func schemaContents(t acl.ObjectType, condition string, names []string) catalog[securables] {
-	source := relationsSource
-	if t.IsRoutine() {
-		source = routinesSource
-	} else if t == acl.OnColumn {
-		source = columnsSource
-	}
 	k := catalog[securables]{
 		Catalog: executor.Catalog[securables]{WholeAfter: 12},
 		foresee: func(f *forecast.Forecast, _ forecast.Entry, s securables) (securables, bool) {
@@ -143,6 +181,6 @@ func schemaContents(t acl.ObjectType, condition string, names []string) catalog[
 		condition += " AND o.name = ANY ($1::name[])"
 		k.Args = []string{sqltext.Array(slices.Compact(slices.Sorted(slices.Values(names))))}
 	}
-	k.SQL = securablesSQL(source, condition)
+	k.SQL = securablesSQL(sourceOf(t), condition)
 	return k
 }

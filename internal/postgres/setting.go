@@ -63,6 +63,6 @@ func changeSetting(s Setting, reset bool) executor.Write {
 			}
 		}
 		_, errRole := awaitRole()
-		return statement.InTransaction(r.Database(), planSetting(s, reset, database.Owner)), cmp.Or(errRole, errDatabase)
+		return statement.InTransaction(r.Database(), planSetting(s, reset, database.Owner)...), cmp.Or(errRole, errDatabase)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-func planSetting(s Setting, reset bool, databaseOwner string) statement.Statement {
+func planSetting(s Setting, reset bool, databaseOwner string) []statement.Statement {
 	alter := "ALTER DATABASE " + sqltext.Identifier(s.Database)
 	if s.Role != "" {
 		if alter = "ALTER ROLE " + sqltext.Identifier(s.Role); s.Database != "" {
@@ -13,9 +13,9 @@ func planSetting(s Setting, reset bool, databaseOwner string) statement.Statemen
 		}
 	}
 	if reset {
-		return statement.New(alter+" RESET "+parameterName(s.Name), databaseOwner)
+		return []statement.Statement{statement.New(alter+" RESET "+parameterName(s.Name), databaseOwner)}
 	}
-	return masked(func(secret func(string) string) string {
+	return append(planEmptyList(s.Name, s.Value), masked(func(secret func(string) string) string {
 		return alter + setClause(s.Name, maskIfSecret(s.Name, s.Value, secret))
-	}, databaseOwner)
+	}, databaseOwner))
 }

@@ -8,7 +8,7 @@ import (
 
 func TestPlanSetting(t *testing.T) {
 	plan := func(s Setting, reset bool, databaseOwner string) statement.Plan {
-		return statement.InTransaction("postgres", planSetting(s, reset, databaseOwner))
+		return statement.InTransaction("postgres", planSetting(s, reset, databaseOwner)...)
 	}
 	checkPlans(t, []planCase{{
 		reason: "a role's setting needs no owner, and a parameter's name has no case",

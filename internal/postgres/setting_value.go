@@ -1,12 +1,14 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 // isNameList reports whether the server quotes each element of a parameter's value. It does not say so in any catalog.
@@ -21,13 +23,34 @@ func parameterName(name string) string {
 	return sqltext.Identifier(strings.Split(strings.ToLower(name), ".")...)
 }
 
+// isEmptyLibraryList is the one value that SET cannot spell: it would make a list of one library with an empty name, after
+// which nobody can log in.
+func isEmptyLibraryList(parameter, value string) bool {
+	return isNameList(parameter) && strings.HasSuffix(strings.ToLower(parameter), "_libraries") && len(nonEmptyNames(value)) == 0
+}
+
+func nonEmptyNames(list string) []string {
+	return slices.DeleteFunc(sqltext.SplitNameList(list), func(name string) bool { return name == "" })
+}
+
+// planEmptyList goes before a statement with a setClause.
+func planEmptyList(parameter, value string) []statement.Statement {
+	if !isEmptyLibraryList(parameter, value) {
+		return nil
+	}
+	return []statement.Statement{statement.New("SELECT pg_catalog.set_config(" + sqltext.Literal(strings.ToLower(parameter)) + ", '', true)")}
+}
+
 // setClause sends a list element by element, since one string would become one element.
 func setClause(parameter, value string) string {
-	spelled := sqltext.Literal(value)
-	if names := sqltext.SplitNameList(value); isNameList(parameter) && len(names) > 0 {
-		spelled = sqltext.Literals(names)
+	spelled := "TO " + sqltext.Literal(value)
+	switch names := nonEmptyNames(value); {
+	case isEmptyLibraryList(parameter, value):
+		spelled = "FROM CURRENT"
+	case isNameList(parameter):
+		spelled = "TO " + cmp.Or(sqltext.Literals(names), "''")
 	}
-	return " SET " + parameterName(parameter) + " TO " + spelled
+	return " SET " + parameterName(parameter) + " " + spelled
 }
 
 func truthValue(value string) string {
@@ -48,8 +71,13 @@ func parameters() executor.Catalog[parameter] {
 
 // SameSetting reports whether two values of a parameter mean the same, as 1GB and 1024MB do.
 func SameSetting(ctx context.Context, r *executor.Reader, name, a, b string) (bool, error) {
-	if a == b || isNameList(name) {
-		return a == b || slices.Equal(sqltext.SplitNameList(a), sqltext.SplitNameList(b)), nil
+	switch {
+	case a == b:
+		return true, nil
+	case isEmptyLibraryList(name, a):
+		return slices.Equal(sqltext.SplitNameList(a), sqltext.SplitNameList(b)), nil
+	case isNameList(name):
+		return slices.Equal(nonEmptyNames(a), nonEmptyNames(b)), nil
 	}
 	known, err := parameters().Start(ctx, r, r.Database(), strings.ToLower(name))()
 	if len(known) == 0 {

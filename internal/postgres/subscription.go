@@ -2,16 +2,15 @@ package postgres
 
 import (
 	"context"
-	"errors"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 // Subscription is a subscription. An empty Slot is the slot that is named after the subscription.
 type Subscription struct {
+	OID                         int64
 	Database, Name, Owner, Slot string
 	// ConnInfo is empty if the admin may not read it, or if an update should leave it.
 	ConnInfo     string
@@ -37,7 +36,7 @@ func ReadSubscription(ctx context.Context, r *executor.Reader, like Subscription
 	}
 	subscriptions := catalog[Subscription]{
 		Catalog: executor.Catalog[Subscription]{SQL: `
-			SELECT s.subname AS key, d.datname AS database, s.subname AS name, pg_get_userbyid(s.subowner) AS owner,
+			SELECT s.subname AS key, s.oid::int8, d.datname AS database, s.subname AS name, pg_get_userbyid(s.subowner) AS owner,
 				s.subslotname AS slot, ` + connInfo + ` AS conninfo, s.subpublications AS publications, s.subenabled AS enabled,
 				EXISTS (SELECT FROM pg_stat_subscription w WHERE w.subname = s.subname AND w.subid = s.oid AND w.pid IS NOT NULL) AS running
 			FROM pg_subscription s JOIN pg_database d ON d.oid = s.subdbid`},
@@ -53,7 +52,7 @@ func ReadSubscription(ctx context.Context, r *executor.Reader, like Subscription
 // CreateSubscription makes a subscription, and with createSlot its slot on the publisher.
 func CreateSubscription(want Subscription, createSlot bool) executor.Write {
 	return func(_ context.Context, r *executor.Reader) (statement.Plan, error) {
-		r.OnFailure(explainConnInfo)
+		r.OnFailure(explainFailure(want.ConnInfo))
 		return planSubscriptionCreate(want, createSlot), nil
 	}
 }
@@ -61,7 +60,7 @@ func CreateSubscription(want Subscription, createSlot bool) executor.Write {
 // UpdateSubscription changes the connection, the publications and whether the subscription runs. Rows already copied stay.
 func UpdateSubscription(want Subscription) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
-		r.OnFailure(explainConnInfo)
+		r.OnFailure(explainFailure(want.ConnInfo))
 		have, err := ReadSubscription(ctx, r, want)
 		return planSubscriptionUpdate(have, want), err
 	}
@@ -71,18 +70,13 @@ func UpdateSubscription(want Subscription) executor.Write {
 // not there, the subscription goes all the same, and the result's Refusal says why the slot was left.
 func DropSubscription(like Subscription, dropSlot bool) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
-		r.OnFailure(explainConnInfo)
+		r.OnFailure(explainFailure(like.ConnInfo))
 		have, err := ReadSubscription(ctx, r, like)
 		have.ConnInfo = like.ConnInfo
 		return planSubscriptionDrop(have, dropSlot), err
 	}
 }
 
-// explainConnInfo drops the server's message, which quotes the part that it cannot parse. That part is likely a piece of
-// a password with a space in it.
-func explainConnInfo(_ context.Context, _ *executor.Reader, err error) error {
-	if pgerror.HasCode(err, pgerror.SyntaxError) {
-		return errors.New("conninfo is not a valid connection string; put a value that holds a space in single quotes")
-	}
-	return err
+func explainFailure(connInfo string) func(context.Context, *executor.Reader, error) error {
+	return func(_ context.Context, _ *executor.Reader, err error) error { return WithoutPassword(connInfo, err) }
 }

@@ -1,11 +1,9 @@
 package postgres
 
 import (
+	"cmp"
 	"fmt"
-	"net/url"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
@@ -68,6 +66,7 @@ func planSubscriptionDrop(have Subscription, dropSlot bool) statement.Plan {
 	if !dropSlot {
 		return keepingSlot
 	}
+	drop.Cascades = []string{"replication slot " + cmp.Or(have.Slot, have.Name) + " on the publisher"}
 	return statement.Plan{Steps: []statement.Step{{
 		Database: have.Database, Statements: []statement.Statement{drop}, Done: new(subscriptionNamed(have.Name).Negated()),
 		Fallback: &statement.Fallback{
@@ -83,17 +82,4 @@ func withConnInfo(before, connInfo, after string, rights ...string) statement.St
 	}, rights...)
 	s.Secrets, s.Unlogged = connInfoSecrets(connInfo), true
 	return s
-}
-
-var connInfoPassword = regexp.MustCompile(`password\s*=\s*(?:'((?:[^'\\]|\\.)*)'|([^\s&]+))|://[^:@/]*:(.*)@`)
-
-// connInfoSecrets lists a connection string and each form of its password.
-func connInfoSecrets(connInfo string) []string {
-	secrets := []string{connInfo}
-	for _, match := range connInfoPassword.FindAllStringSubmatch(connInfo, -1) {
-		password := strings.Join(match[1:], "")
-		unescaped, _ := url.PathUnescape(password) // A password that is not percent-encoded has only one form.
-		secrets = append(secrets, password, unescaped)
-	}
-	return secrets
 }

@@ -11,8 +11,9 @@ import (
 
 // UserMapping is how a role, or every role, signs in to a foreign server.
 type UserMapping struct {
-	User, Server string
-	Options      Pairs
+	User, Server       string
+	UserOID, ServerOID int64
+	Options            Pairs
 	// Hidden says that the admin may not read the options.
 	Hidden bool
 }
@@ -21,7 +22,7 @@ type UserMapping struct {
 func findUserMapping(ctx context.Context, r *executor.Reader, like UserMapping) func() (UserMapping, error) {
 	mappings := catalog[UserMapping]{
 		Catalog: executor.Catalog[UserMapping]{SQL: `
-			SELECT m.srvname AS key, m.srvname AS server, m.usename AS user, m.umoptions AS options,
+			SELECT m.srvname AS key, m.srvname AS server, m.usename AS user, m.umoptions AS options, m.umuser::int8 AS useroid, m.srvid::int8 AS serveroid,
 				NOT ((SELECT rolsuper FROM pg_roles WHERE rolname = current_user)
 					OR m.umuser = 0 AND pg_has_role(s.srvowner, 'USAGE')
 					OR m.usename = current_user AND (pg_has_role(s.srvowner, 'USAGE') OR has_server_privilege(s.oid, 'USAGE'))) AS hidden
@@ -39,39 +40,48 @@ func findUserMapping(ctx context.Context, r *executor.Reader, like UserMapping) 
 }
 
 // ReadUserMapping returns the mapping with the user and server of like, or [pgerror.ErrNotFound].
-func ReadUserMapping(ctx context.Context, r *executor.Reader, like UserMapping) (UserMapping, error) {
+func ReadUserMapping(ctx context.Context, r *executor.Reader, like UserMapping) (_ UserMapping, err error) {
+	if like.User, err = ResolveGrantee(ctx, r, like.User); err != nil {
+		return UserMapping{}, err
+	}
 	return findUserMapping(ctx, r, like)()
 }
 
 // CreateUserMapping makes a mapping. It overwrites a mapping whose options are hidden, which could not be compared.
 func CreateUserMapping(want UserMapping) executor.Write {
-	return withUserMapping(want, func(have *UserMapping, server ForeignServer, database string) statement.Plan {
+	return withUserMapping(want, func(want UserMapping, have *UserMapping, server ForeignServer, database string) statement.Plan {
 		return planUserMapping(want, have != nil && have.Hidden, server.Owner, database)
 	})
 }
 
 // UpdateUserMapping swaps the mapping for want. The old options may be hidden, so they cannot be changed one by one.
 func UpdateUserMapping(want UserMapping) executor.Write {
-	return withUserMapping(want, func(_ *UserMapping, server ForeignServer, database string) statement.Plan {
+	return withUserMapping(want, func(want UserMapping, _ *UserMapping, server ForeignServer, database string) statement.Plan {
 		return planUserMapping(want, true, server.Owner, database)
 	})
 }
 
 // DropUserMapping removes a mapping.
 func DropUserMapping(like UserMapping) executor.Write {
-	return withUserMapping(like, func(_ *UserMapping, server ForeignServer, database string) statement.Plan {
-		return statement.InTransaction(database, planUserMappingDrop(like, server.Owner))
+	return withUserMapping(like, func(_ UserMapping, have *UserMapping, server ForeignServer, database string) statement.Plan {
+		if have == nil {
+			return statement.Plan{}
+		}
+		return statement.InTransaction(database, planUserMappingDrop(*have, server.Owner))
 	})
 }
 
-func withUserMapping(like UserMapping, plan func(have *UserMapping, server ForeignServer, database string) statement.Plan) executor.Write {
-	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+func withUserMapping(like UserMapping, plan func(like UserMapping, have *UserMapping, server ForeignServer, database string) statement.Plan) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (_ statement.Plan, err error) {
 		if _, err := r.Begin(ctx, r.Database()); err != nil {
+			return statement.Plan{}, err
+		}
+		if like.User, err = ResolveGrantee(ctx, r, like.User); err != nil {
 			return statement.Plan{}, err
 		}
 		awaitServer := foreignServers().require(ctx, r, r.Database(), foreignServerObject(r.Database(), like.Server))
 		have, errHave := optional(findUserMapping(ctx, r, like)())
 		server, errServer := awaitServer()
-		return plan(have, server, r.Database()), cmp.Or(errServer, errHave)
+		return plan(like, have, server, r.Database()), cmp.Or(errServer, errHave)
 	}
 }

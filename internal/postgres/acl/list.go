@@ -73,3 +73,18 @@ func (l List) WithOwner(oldOwner, newOwner string) List {
 		return role
 	})
 }
+
+// HoldersFrom lists, sorted, the grantees to whom a role has passed on what a change revokes from that role.
+func (l List) HoldersFrom(role, owner string, c Change) []string {
+	var holders []string
+	if !c.Revoke || role == owner {
+		return nil
+	}
+	for grantee, entries := range l {
+		if slices.ContainsFunc(entries, func(e Entry) bool { return e.Grantor == role && e.Privilege&c.Privileges != 0 }) {
+			holders = append(holders, grantee)
+		}
+	}
+	slices.Sort(holders)
+	return holders
+}

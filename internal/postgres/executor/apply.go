@@ -15,10 +15,14 @@ import (
 // it several times, and it changes nothing itself.
 type Write func(context.Context, *Reader) (statement.Plan, error)
 
+// Nothing is the write that has no statement.
+func Nothing(context.Context, *Reader) (statement.Plan, error) { return statement.Plan{}, nil }
+
 // Result is what a caller may need to know of a write that has succeeded.
 type Result struct {
-	// Adopted is the plan's Adopts.
-	Adopted bool
+	// Adopted is the plan's Adopts, and Idle says that it had no statement.
+	Adopted, Idle bool
+	OIDs          statement.OIDs
 	// Refusal is the error over which a step's fallback has run.
 	Refusal error
 }
@@ -128,7 +132,7 @@ func (a *application) plan(ctx context.Context, reader *Reader) error {
 		return staleFailure
 	}
 	a.planned, a.steps, a.leftovers = plan.Steps, plan.Steps, nil
-	a.onFailure, a.result.Adopted = reader.onFailure, plan.Adopts
+	a.onFailure, a.result = reader.onFailure, Result{Adopted: plan.Adopts, Idle: len(plan.Steps) == 0, OIDs: plan.OIDs}
 	return nil
 }
 
@@ -147,7 +151,8 @@ func (a *application) stepFailed(step statement.Step, err error) error {
 	if step.Purpose != "" {
 		err = fmt.Errorf("%s: %w", step.Purpose, err)
 	}
-	if step.MayBeStale && (errors.Is(err, pgerror.ErrNotFound) || pgerror.HasCode(err, pgerror.DependentObjectsStillExist)) {
+	if step.MayBeStale && (errors.Is(err, pgerror.ErrNotFound) ||
+		pgerror.HasCode(err, pgerror.DependentObjectsStillExist, pgerror.UndefinedTable, pgerror.UndefinedFunction)) {
 		a.staleFailure = err
 	}
 	return err

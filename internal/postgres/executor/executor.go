@@ -32,8 +32,8 @@ type Options struct {
 	Log func(ctx context.Context, database, sql string)
 	// Database is where statements about server-wide objects run.
 	Database string
-	// Admin is the default owner of databases and the heir of a dropped role. Empty means the role that logged in.
-	Admin string
+	// Admin and Heir are as in [statement.Server]. An empty Admin means the role that logged in.
+	Admin, Heir string
 	// ReadVerifiers lets a superuser read password verifiers.
 	ReadVerifiers bool
 	// MaxConnections caps the connections to all databases together. Zero or less is no cap.
@@ -58,6 +58,7 @@ type Executor struct {
 	writers *semaphore.Weighted
 
 	server       atomic.Pointer[statement.Server]
+	systemID     atomic.Pointer[string]
 	behindPooler atomic.Bool
 	adminDemoted atomic.Bool
 	sweepOnce    sync.Once
@@ -81,7 +82,7 @@ func (e *Executor) KnownServer() statement.Server {
 	if server := e.server.Load(); server != nil {
 		return *server
 	}
-	return statement.Server{Major: e.options.ExpectedMajor, Admin: e.options.Admin, Database: e.options.Database}
+	return statement.Server{Major: e.options.ExpectedMajor, Admin: e.options.Admin, Heir: e.options.Heir, Database: e.options.Database}
 }
 
 // Close ends the idle connections. The executor stays usable.
@@ -100,10 +101,16 @@ func (e *Executor) connect(ctx context.Context, database string) (*pgconn.PgConn
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("the server reports the unreadable version %q", version), pg.Close(ctx))
 	}
+	// Such a database takes any bytes, and would refuse to send one object's stray byte, or anything along with it, as UTF-8.
+	if pg.ParameterStatus("server_encoding") == "SQL_ASCII" {
+		if err := pg.Exec(ctx, "SET client_encoding = 'SQL_ASCII'").Close(); err != nil {
+			return nil, errors.Join(err, pg.Close(ctx))
+		}
+	}
 	login, superuser := pg.ParameterStatus("session_authorization"), pg.ParameterStatus("is_superuser") == "on"
 	e.server.CompareAndSwap(nil, &statement.Server{
 		Major: major, Superuser: superuser, ReadsVerifiers: superuser && e.options.ReadVerifiers,
-		Login: login, Admin: cmp.Or(e.options.Admin, login), Database: e.options.Database,
+		Login: login, Admin: cmp.Or(e.options.Admin, login), Heir: e.options.Heir, Database: e.options.Database,
 	})
 	if pg.PID() > highestProcessID {
 		e.behindPooler.Store(true)

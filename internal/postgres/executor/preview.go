@@ -41,8 +41,10 @@ func previewBorrowing(ctx context.Context, r *Reader, step statement.Step) ([]st
 		return nil, err
 	}
 	// The changes that run first can remove the very objects whose owners' rights such a step needs.
-	for i := 1; step.MayBeStale && i < len(borrowed.borrow)-1; i++ {
-		borrowed.borrow[i].IfNeeded = true
+	for _, statements := range [][]statement.Statement{borrowed.borrow, borrowed.giveBack} {
+		for i := 0; step.MayBeStale && i < len(statements); i++ {
+			statements[i].IfNeeded = true
+		}
 	}
 	if step.Fallback != nil {
 		fallback := *step.Fallback

@@ -74,6 +74,12 @@ func (r *Reader) Begin(ctx context.Context, database string, locks ...string) (_
 	return r.KnownServer(), err
 }
 
+// End gives up the transaction of [Reader.Begin] and its locks, so that the reads that follow can be in any database.
+func (r *Reader) End(ctx context.Context) {
+	r.tx.release(ctx)
+	r.tx = nil
+}
+
 // BeforeCommit has check run, with its reads in the transaction, after the statements of the transaction of [Reader.Begin].
 func (r *Reader) BeforeCommit(check func(context.Context) error) { r.beforeCommit = check }
 

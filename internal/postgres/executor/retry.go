@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -90,7 +91,8 @@ func isTransient(err error) bool {
 		return refusal.SchemaName == "pg_catalog"
 	case pgerror.InternalError:
 		// These messages are never translated, and have no code of their own.
-		return strings.HasPrefix(refusal.Message, "tuple concurrently") || strings.HasPrefix(refusal.Message, "cache lookup failed")
+		return slices.ContainsFunc([]string{"tuple concurrently", "cache lookup failed", "could not open relation with OID"},
+			func(start string) bool { return strings.HasPrefix(refusal.Message, start) })
 	}
 	return false
 }

@@ -76,17 +76,22 @@ func (tx *transaction) start(ctx context.Context, q statement.Query) func() (Row
 	}
 }
 
-func (tx *transaction) queueStatements(ctx context.Context, statements []statement.Statement) {
-	tx.queueDDLSettings()
+// queueStatements returns the functions that wait for the answers to the statements' Raced queries.
+func (tx *transaction) queueStatements(ctx context.Context, statements []statement.Statement) (races []func() (Rows, error)) {
 	for _, s := range statements {
+		tx.queueDDLSettings()
 		tx.executor.log(ctx, tx.conn.database, s)
 		if s.Unlogged {
 			tx.queued = append(tx.queued, unloggedCommands(s.SQL)...)
 		} else {
 			tx.queued = append(tx.queued, command{sql: s.SQL})
 		}
+		if s.Raced != nil {
+			races = append(races, tx.start(ctx, *s.Raced))
+		}
 	}
 	tx.mayBlock = true
+	return races
 }
 
 func (tx *transaction) queueDDLSettings() {
@@ -142,7 +147,13 @@ func (tx *transaction) commit(ctx context.Context, statements []statement.Statem
 		}
 	}
 	tx.locks.describe(statements)
-	tx.queueStatements(ctx, statements)
+	for _, await := range tx.queueStatements(ctx, statements) {
+		if rows, err := await(); err != nil {
+			return err
+		} else if len(rows) > 0 {
+			return pgerror.ErrRaced
+		}
+	}
 	var err error
 	if beforeCommit != nil {
 		err = beforeCommit(ctx)

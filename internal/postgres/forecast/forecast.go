@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
@@ -32,8 +33,10 @@ type Entry struct {
 	Owner string
 	// Joined lists the roles that earlier statements make a role a full member of.
 	Joined []string
+	// Closed is what earlier statements revoke from PUBLIC on a new object.
+	Closed acl.Privileges
 
-	heir string
+	heir *Entry
 	// source is the stored database that a new database is a copy of, or "" for an empty database.
 	source string
 }
@@ -84,11 +87,7 @@ func (f *Forecast) record(effect statement.Effect) {
 		f.byFutureName[object], f.created[container(object)] = entry, append(f.created[container(object)], entry)
 		return
 	}
-	entry := f.byFutureName[object]
-	if entry == nil {
-		entry = &Entry{Object: object, Stored: object.Name}
-		f.byFutureName[object], f.byStoredName[object] = entry, entry
-	}
+	entry := f.entry(object)
 	switch effect.Verb {
 	case statement.Drops:
 		entry.Dropped, entry.Created, entry.Stored = true, false, ""
@@ -98,10 +97,21 @@ func (f *Forecast) record(effect statement.Effect) {
 	case statement.ChangesOwner:
 		entry.Owner = effect.To
 	case statement.HandsOver:
-		entry.heir = effect.To
+		entry.heir = f.entry(statement.Object{Kind: statement.Role, Name: effect.To})
+	case statement.Closes:
+		entry.Closed |= effect.Privileges
 	case statement.Joins:
 		entry.Joined = append(slices.Clip(entry.Joined), effect.To)
 	}
+}
+
+// entry returns the entry for a future name, and adds it for a stored object that has none yet.
+func (f *Forecast) entry(object statement.Object) *Entry {
+	if f.byFutureName[object] == nil {
+		entry := &Entry{Object: object, Stored: object.Name}
+		f.byFutureName[object], f.byStoredName[object] = entry, entry
+	}
+	return f.byFutureName[object]
 }
 
 func container(object statement.Object) statement.Object {
@@ -185,5 +195,10 @@ func (f *Forecast) SchemaName(database, stored string) string {
 // OwnerName returns the role that will own what the stored role owns now.
 func (f *Forecast) OwnerName(stored string) string {
 	entry := f.future(statement.Object{Kind: statement.Role, Name: stored})
-	return cmp.Or(entry.heir, entry.Name)
+	if entry.heir == nil {
+		return entry.Name
+	}
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return entry.heir.Name
 }

@@ -18,6 +18,8 @@ var (
 	ErrUnconfirmed = errors.New("the change may or may not have been made")
 	// ErrLeftBehind means that a write failed, and so did the statements that remove its unfinished work.
 	ErrLeftBehind = errors.New("the unfinished work could not be undone")
+	// ErrNotReplaced means that a create failed while the object that it was to replace is still there.
+	ErrNotReplaced = errors.New("what was to be replaced stays until an apply succeeds")
 	// ErrRaced marks a failure that another session caused, and that a second attempt should not meet.
 	ErrRaced = errors.New("another session changed the same objects")
 	// ErrTableLocked means that a read would have had to wait for a table that another session has locked.
@@ -40,10 +42,12 @@ const (
 	UniqueViolation              = "23505"
 	DependentObjectsStillExist   = "2BP01"
 	InvalidCatalogName           = "3D000"
+	InvalidSchemaName            = "3F000"
 	SerializationFailure         = "40001"
 	DeadlockDetected             = "40P01"
 	InsufficientPrivilege        = "42501"
 	SyntaxError                  = "42601"
+	UndefinedObject              = "42704"
 	UndefinedFunction            = "42883"
 	UndefinedTable               = "42P01"
 	TooManyConnections           = "53300"

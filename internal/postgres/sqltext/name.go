@@ -43,6 +43,17 @@ func SplitName(text string) []string {
 	return records[0]
 }
 
+// Unqualified returns the plain name in "apples" or barn.apples, if the schema is barn. Any other text is returned as it is.
+func Unqualified(text, schema string) string {
+	if !strings.ContainsAny(text, `."`) {
+		return text
+	}
+	if parts := SplitName(text); len(parts) == 1 || len(parts) == 2 && parts[0] == schema {
+		return parts[len(parts)-1]
+	}
+	return text
+}
+
 var listedName = regexp.MustCompile(`"(?:[^"]|"")*"|[^\s,"](?:[^,]*[^\s,])?`)
 
 // SplitNameList reads a list-valued setting as the server stores it: "$user", sales, "a, b".

@@ -2,6 +2,7 @@
 package sqltext
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -63,4 +64,13 @@ func Join[T any](items []T, separator string, spell func(T) string) string {
 		spelled[i] = spell(item)
 	}
 	return strings.Join(spelled, separator)
+}
+
+// SomeOf lists, for a message, the first few of what may be thousands.
+func SomeOf(items []string) string {
+	const shown = 20
+	if len(items) <= shown {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }

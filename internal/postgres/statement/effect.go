@@ -1,5 +1,7 @@
 package statement
 
+import "github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+
 // Kind is a kind of object, as messages name it.
 type Kind string
 
@@ -13,6 +15,7 @@ const (
 	Index         Kind = "index"
 	ForeignServer Kind = "server"
 	Slot          Kind = "replication slot"
+	Publication   Kind = "publication"
 	Subscription  Kind = "subscription"
 )
 
@@ -37,6 +40,8 @@ const (
 	HandsOver
 	// Joins makes a role a member of another role.
 	Joins
+	// Closes revokes from PUBLIC some of what a new object gives it.
+	Closes
 )
 
 // Effect is what a statement changes that the statements of other resources can depend on.
@@ -47,6 +52,8 @@ type Effect struct {
 	To string
 	// Template is the database that a new database is a copy of.
 	Template string
+	// Privileges are those of Closes.
+	Privileges acl.Privileges
 }
 
 // Created is the effect of creating the object. An empty owner is the admin.

@@ -5,7 +5,17 @@ type Plan struct {
 	Steps []Step
 	// Adopts says that the object is already there. For a create, that means taking the object over.
 	Adopts bool
+	// OIDs identifies what the write is about, for a caller that does not read that back.
+	OIDs OIDs
+	// Warnings are what a reviewer should know of a delete, beyond what its statements lose. Only a preview looks them up.
+	Warnings []Warning
 }
+
+// OIDs has the OIDs of some objects, by the part that each plays.
+type OIDs map[string][]int64
+
+// Warning is a warning for a Terraform plan.
+type Warning struct{ Summary, Detail string }
 
 // Step is statements that run together in one database: in one transaction, unless Done is set.
 type Step struct {
@@ -66,4 +76,12 @@ func (p Plan) Statements() []Statement {
 		all = append(all, step.Statements...)
 	}
 	return all
+}
+
+// Losses lists what all statements lose, and what they drop by cascade.
+func (p Plan) Losses() (tables, cascades []string) {
+	for _, s := range p.Statements() {
+		tables, cascades = append(tables, s.Loses...), append(cascades, s.Cascades...)
+	}
+	return tables, cascades
 }

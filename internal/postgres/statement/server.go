@@ -11,8 +11,10 @@ type Server struct {
 	ReadsVerifiers bool
 	// Login is the role that the provider logs in as.
 	Login string
-	// Admin is the default owner of databases, and the heir of a dropped role.
+	// Admin is the default owner of databases.
 	Admin string
+	// Heir is the role that the user has chosen to get what a dropped role owns, if any.
+	Heir string
 	// Database is the provider's database, where statements about server-wide objects run.
 	Database string
 }

@@ -104,6 +104,13 @@ func (p *Plan) ExpectReplacePaths(address string, want ...string) *Plan {
 	return p
 }
 
+// ExpectText is [Result.ExpectText].
+func (p *Plan) ExpectText(texts ...string) *Plan {
+	p.t.Helper()
+	p.Result.ExpectText(texts...)
+	return p
+}
+
 // ExpectWarning is [Result.ExpectWarning].
 func (p *Plan) ExpectWarning(texts ...string) *Plan {
 	p.t.Helper()

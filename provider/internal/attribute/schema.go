@@ -2,6 +2,7 @@
 package attribute
 
 import (
+	"fmt"
 	"math"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 )
 
 // The constructors below cover the common shapes of attribute, so that a resource's schema reads as a table.
@@ -31,6 +33,30 @@ func ServerText(description string) *schema.Schema { return Computed(OptionalTex
 // ComputedText is a string that only the server sets.
 func ComputedText(description string) *schema.Schema {
 	return &schema.Schema{Type: schema.TypeString, Computed: true, Description: description}
+}
+
+// ComputedTextSet is a set of strings that only the provider sets.
+func ComputedTextSet(description string) *schema.Schema {
+	return &schema.Schema{Type: schema.TypeSet, Computed: true, Elem: &schema.Schema{Type: schema.TypeString}, Description: description}
+}
+
+// Expression is an optional SQL expression.
+func Expression(description string) *schema.Schema {
+	return Validated(OptionalText(description), checkSQL("expression", sqltext.CheckExpression))
+}
+
+// DataType gives a string the check of an SQL type.
+func DataType(attribute *schema.Schema) *schema.Schema {
+	return Validated(attribute, checkSQL("type", sqltext.CheckType))
+}
+
+func checkSQL(what string, check func(string) error) schema.SchemaValidateDiagFunc {
+	return CheckText("Not a single SQL "+what, func(text string) string {
+		if err := check(text); err != nil {
+			return fmt.Sprintf("Write exactly one %s here: %v.", what, err)
+		}
+		return ""
+	})
 }
 
 // Flag is a bool with a default.

@@ -51,11 +51,26 @@ type Definition[M any] struct {
 	// Written, if not nil, has the value of every computed attribute after a write, so that no read has to follow.
 	Written attribute.Map
 
+	// Follows lists the attributes whose objects are followed through a rename, a database before what it holds.
+	Follows []Named
+	// InProviderDatabase, if set, reports whether the object is read in the provider's database rather than in its own.
+	InProviderDatabase func(attribute.Values) bool
+
+	// Succession, if set, keeps a replacement from being more open than the object that it replaces.
+	Succession *Succession[M]
+
 	Adopts Adoption
 	// Identity names the object for adoption, if the ID does not.
 	Identity []string
 	// TaintsLeftovers puts an object into the state as tainted if a create fails and cannot undo its work.
 	TaintsLeftovers bool
+	// Shared lets one of several instances for the same object be destroyed, after which the others make it again.
+	Shared bool
+	// AffectsOthers, if set, reports whether the delete can change other objects. The plan then reads which.
+	AffectsOthers func(M) bool
+	// Protection, if set, gives the reason why an object with AffectsOthers may not be replaced, or "". It is for a
+	// tainted resource, which a PreventDestroy rule would stop only during the apply.
+	Protection func(M) string
 	// HoldsData, if set, reports whether dropping the object loses data.
 	HoldsData func(M) bool
 	// Slow gives the resource a timeouts block.
@@ -66,11 +81,17 @@ type Definition[M any] struct {
 func (d *Definition[M]) Build() *schema.Resource {
 	// IDs hold names, so a rename changes the ID in place.
 	planID := customdiff.When(customdiff.Changed()).SetID(FromPlan(func(v attribute.Values, _ statement.Server) string { return d.ID(v) }))
+	if d.Follows != nil {
+		d.Schema[OIDsKey] = attribute.ComputedText("The server's identifiers for what it names, by which a rename outside Terraform is followed. Its format may change.")
+	}
+	rules := slices.Concat(Rules{customdiff.When(customdiff.Changed()).Then(d.Spellings...), checkNames(d.Schema, d.Names)}, d.Rules)
+	if d.Succession != nil {
+		rules = append(rules, customdiff.When().CallDelete())
+	}
 	built := &schema.Resource{
-		Description: d.Description,
-		Schema:      d.Schema,
-		CustomizeDiff: customdiff.All(slices.Concat(
-			Rules{customdiff.When(customdiff.Changed()).Then(d.Spellings...), checkNames(d.Schema, d.Names)}, d.Rules, Rules{planID, d.previewRule()})...),
+		Description:   d.Description,
+		Schema:        d.Schema,
+		CustomizeDiff: customdiff.All(append(rules, planID, d.claimKept(), d.previewRule())...),
 		CreateContext: d.create,
 		ReadContext:   d.refresh,
 		UpdateContext: d.update,

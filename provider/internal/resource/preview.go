@@ -1,11 +1,10 @@
 package resource
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
@@ -20,8 +19,9 @@ import (
 // previewRule adds what comes from a change's statements to the plan: the SQL itself, and the warnings about lost data.
 func (d *Definition[M]) previewRule() schema.CustomizeDiffFunc {
 	wanted := customdiff.Holds("show_sql is on", func(_ context.Context, _ *customdiff.Values, s *Session) (bool, error) { return s.forecast != nil, nil })
-	if d.mayLoseData() {
-		wanted = customdiff.Or(wanted, customdiff.Destroying())
+	wanted = customdiff.Or(wanted, customdiff.Destroying())
+	if d.AffectsOthers != nil && !d.Shared { // Neither a taint nor -replace counts as destroying.
+		return customdiff.When().Preview(d.preview)
 	}
 	return customdiff.When(wanted).Preview(d.preview)
 }
@@ -31,36 +31,33 @@ func (d *Definition[M]) preview(ctx context.Context, calls customdiff.Calls, met
 		session = sessionOf(meta)
 		shown   sqlPreview
 		diags   diag.Diagnostics
+		next    *Call
+		nextID  string
 	)
+	if data := cmp.Or(calls.Create, calls.Update); data != nil {
+		next = d.open(data, meta)
+		nextID = d.ID(next.values)
+	}
 	if calls.Delete != nil {
-		c := d.openState(calls.Delete, meta)
-		plan, err := previewDelete(ctx, session, d.Delete(ctx, d.Decode(c.values)))
-		if calls.Create != nil {
-			diags = d.warnOfLoss(c, plan)
-		}
-		if calls.LeftToParent {
-			plan, err, shown.notes = statement.Plan{}, nil, []string{"The old " + d.Kind + " goes with its parent."}
-		}
-		shown.add("drop", d.ID(c.values), plan, err)
+		diags = d.previewOwnDelete(ctx, d.openState(calls.Delete, meta), nextID, calls.LeftToParent, &shown)
+	} else if calls.Create != nil {
+		diags = d.previewTaintedDelete(ctx, next, &shown)
+	}
+	if calls.Create != nil {
+		diags = append(diags, d.claim(ctx, nextID, created, nil)...)
 	}
 	switch {
 	case session.forecast == nil:
 		return diags
 	case calls.Create != nil:
-		c := d.open(calls.Create, meta)
-		if calls.Delete == nil {
-			d.previewTaintedDelete(ctx, c, &shown)
-		}
-		plan, err := previewChange(ctx, session, d.Create(ctx, d.Decode(c.values)))
-		shown.add("create", d.ID(c.values), plan, err)
-		if calls.Delete != nil {
+		plan, err := previewChange(ctx, session, d.createWrite(ctx, next, d.Decode(next.values)))
+		if shown.add("create", nextID, plan, err); calls.Delete != nil {
 			shown.verb = "replace"
 		}
 	case calls.Update != nil:
-		c := d.open(calls.Update, meta)
-		if shown.add("update", d.ID(c.values), statement.Plan{}, nil); d.Update != nil {
-			plan, err := previewChange(ctx, session, d.updateWrite(ctx, c))
-			shown.add("update", shown.id, plan, err)
+		if shown.add("update", nextID, statement.Plan{}, nil); d.Update != nil {
+			plan, err := previewChange(ctx, session, d.updateWrite(ctx, next))
+			shown.add("update", nextID, plan, err)
 		}
 	}
 	if len(calls.Unknown) > 0 {
@@ -69,16 +66,45 @@ func (d *Definition[M]) preview(ctx context.Context, calls customdiff.Calls, met
 	return append(diags, shown.warning(session, d.Kind))
 }
 
+// previewOwnDelete takes the ID of the successor, or "" for a plain destroy.
+func (d *Definition[M]) previewOwnDelete(ctx context.Context, c *Call, nextID string, leftToParent bool, shown *sqlPreview) diag.Diagnostics {
+	var (
+		id, stored = d.ID(c.values), d.Decode(c.values)
+		plan       statement.Plan
+		err        error
+	)
+	if c.session.forecast != nil || d.affectsOthers(stored) {
+		plan, err = d.previewDelete(ctx, c, stored)
+	}
+	diags := d.warnOfLoss(id, stored, plan, nextID != "")
+	if id != nextID {
+		tables, cascades := plan.Losses()
+		diags = append(diags, d.claim(ctx, c.data.Id(), destroyed, slices.Concat(tables, cascades))...)
+	}
+	if leftToParent {
+		plan, err, shown.notes = statement.Plan{}, nil, []string{"The old " + d.Kind + " goes with its parent."}
+	}
+	shown.add("drop", id, plan, err)
+	return diags
+}
+
 // previewDelete goes by the server as it is, because a delete runs before its parents change.
-func previewDelete(ctx context.Context, s *Session, write executor.Write) (statement.Plan, error) {
-	plan, err := s.executor.Preview(ctx, write, nil)
+func (d *Definition[M]) previewDelete(ctx context.Context, c *Call, stored M) (statement.Plan, error) {
+	s := c.session
+	if s.forecast != nil {
+		if err := d.notePredecessor(ctx, c, stored); err != nil {
+			return statement.Plan{}, err
+		}
+	}
+	plan, err := s.executor.Preview(ctx, d.Delete(ctx, stored), nil)
 	if errors.Is(err, pgerror.ErrNotFound) {
 		return statement.Plan{}, nil
 	}
-	if err == nil {
-		s.forecast.RecordDelete(plan)
+	if err != nil {
+		return statement.Plan{}, err
 	}
-	return plan, err
+	s.forecast.RecordDelete(plan)
+	return plan, nil
 }
 
 func previewChange(ctx context.Context, s *Session, write executor.Write) (statement.Plan, error) {
@@ -92,51 +118,30 @@ func previewChange(ctx context.Context, s *Session, write executor.Write) (state
 // rememberForPreview notes an object that the state has. Terraform plans a tainted resource as a plain create, so a
 // create of such an object is the only sign that a delete will come first.
 func (d *Definition[M]) rememberForPreview(c *Call) {
-	if c.session.forecast != nil {
-		stored := d.Decode(c.values)
-		c.session.refreshed.set(instanceKey{d.Kind, d.ID(c.values)}, func(ctx context.Context) executor.Write { return d.Delete(ctx, stored) })
-	}
-}
-
-func (d *Definition[M]) previewTaintedDelete(ctx context.Context, c *Call, shown *sqlPreview) {
-	deleteStored := c.session.refreshed.get(instanceKey{d.Kind, d.ID(c.values)})
-	if deleteStored == nil {
+	if c.session.forecast == nil && d.AffectsOthers == nil {
 		return
 	}
-	plan, err := previewDelete(ctx, c.session, deleteStored(ctx))
-	for i := range plan.Steps {
-		plan.Steps[i].Condition = strings.TrimSuffix("the resource is tainted, and "+plan.Steps[i].Condition, ", and ")
-	}
-	shown.add("drop", d.ID(c.values), plan, err)
-}
-
-// sqlPreview gathers the SQL of one resource.
-type sqlPreview struct {
-	verb, id string
-	plan     statement.Plan
-	notes    []string
-	failed   bool
-}
-
-func (p *sqlPreview) add(verb, id string, plan statement.Plan, err error) {
-	if p.verb, p.id = verb, id; err != nil {
-		p.notes, p.failed = append(p.notes, fmt.Sprintf("The statements to %s it cannot be worked out yet: %v", verb, err)), true
+	id, stored := d.ID(c.values), d.Decode(c.values)
+	if c.session.forecast == nil && !d.affectsOthers(stored) {
 		return
 	}
-	p.plan.Steps = append(p.plan.Steps, plan.Steps...)
+	c.session.refreshed.set(instanceKey{d.Kind, id}, func(ctx context.Context, shown *sqlPreview) diag.Diagnostics {
+		if d.Protection != nil && d.Protection(stored) != "" {
+			return diag.Diagnostics{{Severity: diag.Error, Summary: "Cannot replace " + id + ": it is protected", Detail: d.Protection(stored) + " If it is only tainted, run terraform untaint."}}
+		}
+		plan, err := d.previewDelete(ctx, c, stored)
+		for i := range plan.Steps {
+			plan.Steps[i].Condition = strings.TrimSuffix("the resource is tainted, and "+plan.Steps[i].Condition, ", and ")
+		}
+		shown.add("drop", id, plan, err)
+		return d.warnOfLoss(id, stored, plan, true)
+	})
 }
 
-func (p *sqlPreview) warning(s *Session, kind string) diag.Diagnostic {
-	summary := fmt.Sprintf("SQL to %s %s %s", p.verb, kind, p.id)
-	// Terraform would print only the first of two warnings with the same summary.
-	if earlier := s.summaries.update(instanceKey{kind, summary}, func(count int) int { return count + 1 }); earlier > 0 {
-		summary += fmt.Sprintf(" (%d)", earlier+1)
+func (d *Definition[M]) previewTaintedDelete(ctx context.Context, c *Call, shown *sqlPreview) diag.Diagnostics {
+	id := d.ID(c.values)
+	if previewStored := c.session.refreshed.get(instanceKey{d.Kind, id}); previewStored != nil && !d.hasOtherInstance(ctx, id) {
+		return previewStored(ctx, shown)
 	}
-	paragraphs := p.notes
-	if script := p.plan.Script(); script != "" {
-		paragraphs = slices.Insert(paragraphs, 0, strings.ReplaceAll(script, strconv.Itoa(customdiff.UnknownNumber), customdiff.UnknownText))
-	} else if !p.failed {
-		paragraphs = slices.Insert(paragraphs, 0, "No statement is needed.")
-	}
-	return warning(summary, strings.Join(paragraphs, "\n\n"))
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/connect"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
 // readBackTimeout bounds the read after a write, which goes ahead even if the user has pressed Ctrl-C.
@@ -19,7 +20,7 @@ const readBackTimeout = time.Minute
 
 // read stores what the resource's Read returns, which with an error may be a part of the attributes.
 func (d *Definition[M]) read(ctx context.Context, c *Call) error {
-	found, err := d.Read(ctx, c, d.Decode(c.values))
+	found, err := d.readFollowingRenames(ctx, c)
 	if err == nil || errors.Is(err, pgerror.ErrTableLocked) {
 		c.Set(found)
 	}
@@ -27,10 +28,13 @@ func (d *Definition[M]) read(ctx context.Context, c *Call) error {
 }
 
 // readBack only warns of a failure: the write has succeeded, and an error would taint the object.
-func (d *Definition[M]) readBack(ctx context.Context, c *Call) diag.Diagnostics {
+func (d *Definition[M]) readBack(ctx context.Context, c *Call, result executor.Result) diag.Diagnostics {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readBackTimeout)
+	defer cancel()
+	if result.OIDs != nil {
+		c.Set(attribute.Map{OIDsKey: encodeOIDs(result.OIDs, d.startSystemID(ctx, c)())})
+	}
 	if c.Set(d.Written); d.Written == nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readBackTimeout)
-		defer cancel()
 		c.AfterWrite = true
 		// What a locked table hides is what has just been written.
 		if err := d.read(ctx, c); err != nil && !errors.Is(err, pgerror.ErrTableLocked) {

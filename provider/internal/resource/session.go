@@ -4,6 +4,9 @@ import (
 	"context"
 	"sync"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
@@ -17,10 +20,11 @@ type Session struct {
 
 	adoptionLocks executor.KeyedMutex[instanceKey]
 	adopted       instanceMap[bool]
+	predecessors  instanceMap[[]postgres.Predecessor]
 	// imported has the objects that have been imported, and not yet read.
 	imported instanceMap[bool]
-	// refreshed has the delete of each object in the state, if the plan shows SQL.
-	refreshed instanceMap[func(context.Context) executor.Write]
+	// refreshed previews the delete of each object in the state, where a plan would have anything to say of that.
+	refreshed instanceMap[func(context.Context, *sqlPreview) diag.Diagnostics]
 	// summaries counts the previews of each summary.
 	summaries instanceMap[int]
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
@@ -20,7 +21,7 @@ func (d *Definition[M]) create(ctx context.Context, data *schema.ResourceData, m
 	}
 	defer unlock()
 	planned := d.Decode(c.values)
-	result, err := c.session.executor.Apply(ctx, d.Create(ctx, planned))
+	result, err := c.session.executor.Apply(ctx, d.createWrite(ctx, c, planned))
 	switch {
 	case pgerror.IsDuplicate(err) && d.Adopts == AdoptsIdentical && d.isIdentical(ctx, c):
 		result.Adopted = true
@@ -28,7 +29,8 @@ func (d *Definition[M]) create(ctx context.Context, data *schema.ResourceData, m
 	case err != nil:
 		// An object that may be there goes into the state as tainted, and the next refresh settles that. An object that can be
 		// adopted does not need this, and must not risk it: the object may be somebody else's.
-		if errors.Is(err, pgerror.ErrUnconfirmed) && d.Adopts == AdoptsNever || errors.Is(err, pgerror.ErrLeftBehind) && d.TaintsLeftovers {
+		if errors.Is(err, pgerror.ErrUnconfirmed) && d.Adopts == AdoptsNever || errors.Is(err, pgerror.ErrLeftBehind) && d.TaintsLeftovers ||
+			errors.Is(err, pgerror.ErrNotReplaced) {
 			data.SetId(d.ID(c.values))
 		}
 		return d.fail(ctx, c, "create", err)
@@ -38,20 +40,24 @@ func (d *Definition[M]) create(ctx context.Context, data *schema.ResourceData, m
 	if result.Adopted || d.Adopts == AdoptsAlways {
 		c.session.adopted.set(d.adoptionKey(c), true)
 	}
-	return d.readBack(ctx, c)
+	return d.readBack(ctx, c, result)
 }
 
 func (d *Definition[M]) update(ctx context.Context, data *schema.ResourceData, meta any) diag.Diagnostics {
 	c := d.open(data, meta)
+	var (
+		result executor.Result
+		err    error
+	)
 	if d.Update != nil {
-		_, err := c.session.executor.Apply(ctx, d.updateWrite(ctx, c))
+		result, err = c.session.executor.Apply(ctx, d.updateWrite(ctx, c))
 		// A database can be renamed and closed at once, and what it holds has nothing to do about the name.
 		_, closed := errors.AsType[*pgerror.ClosedError](err)
 		if err != nil && (!closed || !data.HasChange("database") || data.HasChangeExcept("database")) {
 			return d.fail(ctx, c, "update", err)
 		}
 	}
-	return d.readBack(ctx, c)
+	return d.readBack(ctx, c, result)
 }
 
 func (d *Definition[M]) updateWrite(ctx context.Context, c *Call) executor.Write {
@@ -68,8 +74,18 @@ func (d *Definition[M]) delete(ctx context.Context, data *schema.ResourceData, m
 	if c.session.adopted.get(d.adoptionKey(c)) {
 		return nil
 	}
+	c.session.refreshed.set(instanceKey{d.Kind, d.ID(c.values)}, nil) // A Recreate rule has just read it again.
 	stored := d.Decode(c.values)
+	if err := d.notePredecessor(ctx, c, stored); err != nil {
+		return d.fail(ctx, c, "delete", err)
+	} else if customdiff.LeftToParent(ctx) {
+		return nil
+	}
 	result, err := c.session.executor.Apply(ctx, d.Delete(ctx, stored))
+	if (result.Idle || errors.Is(err, pgerror.ErrNotFound)) && len(d.followRenames(ctx, c, d.Follows, d.startSystemID(ctx, c)())) > 0 {
+		stored = d.Decode(c.values)
+		result, err = c.session.executor.Apply(ctx, d.Delete(ctx, stored))
+	}
 	if err != nil && !errors.Is(err, pgerror.ErrNotFound) {
 		return d.fail(ctx, c, "delete", err)
 	}

@@ -1,0 +1,78 @@
+package postgres
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
+
+const interimRoleComment = "Terraform is replacing a role by this one"
+
+// retiredName is what a role is called once its replacement is under way. It still tells what the role was called.
+func (d roleDependencies) retiredName() string {
+	if IsRetiredRole(d.Name) {
+		return d.Name
+	}
+	return interimName(retired, d.Name) + "_" + strconv.Itoa(d.OID)
+}
+
+// IsRetiredRole reports whether a name is that of a role whose replacement has been cut short.
+func IsRetiredRole(name string) bool { return strings.HasPrefix(name, interimPrefix(retired)) }
+
+// planRoleRetirement leaves the old role as it is until the step that renames it. From then on its name shows that the
+// replacement must be finished. It returns a plan even with its refusal, for a preview.
+func planRoleRetirement(role roleDependencies, drop RoleDrop, successor string, hasInterim bool, server statement.Server) (plan statement.Plan, refusal error) {
+	interim, old := interimName(creating, successor), role.renamed(role.retiredName())
+	h := handOver{role: old, heir: interim}
+	if !strings.HasPrefix(old.Name, interimName(retired, successor)) { // Under another name it is another role.
+		h = newHandOver(role, drop, server)
+		plan.Warnings, refusal = h.review()
+	}
+	h.role, h.keepsPolicies = old, true
+	var steps, undo []statement.Step
+	if !hasInterim {
+		steps = statement.InTransaction(server.Database,
+			statement.New("CREATE ROLE "+sqltext.Identifier(interim)).With(roleObject(interim).Created("")),
+			statement.New("COMMENT ON ROLE "+sqltext.Identifier(interim)+" IS "+sqltext.Literal(interimRoleComment))).Steps
+		undo = statement.InTransaction(server.Database, dropRole(interim)).Steps
+	}
+	restricted := false
+	for _, place := range role.Places {
+		for _, policy := range place.Policies {
+			if restricted = restricted || policy.Restrictive; !slices.Contains(policy.Roles, interim) {
+				steps = append(steps, statement.Step{
+					Database: place.Database, Statements: []statement.Statement{policy.planRoles(append(slices.Clip(policy.Roles), interim))}, Undo: undo,
+					Purpose: fmt.Sprintf("keeping policy %q of database %q for the new role", policy.Name, place.Database),
+				})
+			}
+		}
+	}
+	if role.Name != old.Name {
+		statements := planNoLogin(role, server)
+		for _, m := range role.Members {
+			// A restrictive policy binds a role's members too, who may have privileges of their own.
+			if restricted && !isOff(m.Inherit) {
+				statements = append(statements, grantMembership(m.Role, Membership{Role: interim, Inherit: m.Inherit, Set: m.Set}))
+			}
+		}
+		statements = append(statements, planOwnerAndName("ALTER ROLE "+sqltext.Identifier(role.Name), roleObject(role.Name), "", "", old.Name)...)
+		steps = append(steps, statement.Step{Database: server.Database, Statements: statements, Undo: undo})
+	}
+	plan.Steps = slices.Concat(steps, planEndSessions(old, server), h.planAndDrop(server))
+	return plan, refusal
+}
+
+func (d roleDependencies) renamed(name string) roleDependencies {
+	d.Places = slices.Clone(d.Places)
+	for i, place := range d.Places {
+		if at := slices.Index(place.Owners, d.Name); at >= 0 {
+			d.Places[i].Owners = slices.Replace(slices.Clone(place.Owners), at, at+1, name)
+		}
+	}
+	d.Name = name
+	return d
+}

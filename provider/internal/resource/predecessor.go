@@ -1,0 +1,75 @@
+package resource
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+)
+
+// Succession passes what the delete of a replacement has seen on to the create, which Terraform calls with no prior state.
+type Succession[M any] struct {
+	// Keys are the identity of the resource's first Parent rule.
+	Keys []string
+	Read func(context.Context, *executor.Reader, M) (postgres.Predecessor, error)
+}
+
+// successionKey takes the parts of the identity that the plan did not know from the call's own values.
+func (d *Definition[M]) successionKey(c *Call, successor []string) instanceKey {
+	parts := make([]string, len(d.Succession.Keys))
+	copy(parts, successor)
+	for i, key := range d.Succession.Keys {
+		parts[i] = sqltext.Truncate(cmp.Or(parts[i], c.values.Text(key)))
+		if key == "schema" {
+			parts[i] = cmp.Or(parts[i], postgres.DefaultSchema)
+		}
+	}
+	return instanceKey{d.Kind, fmt.Sprintf("%q", parts)}
+}
+
+// notePredecessor does nothing unless the object is being replaced.
+func (d *Definition[M]) notePredecessor(ctx context.Context, c *Call, stored M) error {
+	successor, replaced := customdiff.Successor(ctx)
+	if d.Succession == nil || !replaced {
+		return nil
+	}
+	var old postgres.Predecessor
+	err := executor.WhenUnlocked(ctx, c.Reader, func(r *executor.Reader) (err error) {
+		old, err = d.Succession.Read(ctx, r, stored)
+		return err
+	})
+	if _, closed := errors.AsType[*pgerror.ClosedError](err); closed || errors.Is(err, pgerror.ErrNotFound) {
+		return nil
+	} else if err == nil {
+		c.session.predecessors.update(d.successionKey(c, successor), func(all []postgres.Predecessor) []postgres.Predecessor { return append(slices.Clip(all), old) })
+	}
+	return err
+}
+
+type predecessorsKey struct{}
+
+func (d *Definition[M]) createWrite(ctx context.Context, c *Call, planned M) executor.Write {
+	if d.Succession != nil {
+		ctx = context.WithValue(ctx, predecessorsKey{}, c.session.predecessors.get(d.successionKey(c, nil)))
+	}
+	return d.Create(ctx, planned)
+}
+
+// Predecessors tells a Create of the objects of its name that have been dropped to be replaced. Only functions can share a name.
+func Predecessors(ctx context.Context) []postgres.Predecessor {
+	found, _ := ctx.Value(predecessorsKey{}).([]postgres.Predecessor)
+	return found
+}
+
+// HasSameSuccessor reports whether a Delete is half of a replacement by an object of the given identity.
+func HasSameSuccessor(ctx context.Context, identity ...string) bool {
+	successor, replaced := customdiff.Successor(ctx)
+	return replaced && slices.Equal(successor, identity)
+}

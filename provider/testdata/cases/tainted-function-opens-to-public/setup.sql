@@ -1,0 +1,1 @@
+CREATE ROLE visitor LOGIN PASSWORD 'throwaway-Secret-0';
