@@ -1,109 +1,153 @@
 package provider_test
 
 import (
-	"fmt"
+	"flag"
 	"math/rand/v2"
-	"strconv"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
 )
 
-// walker takes random steps over the small estate.
+var (
+	firstStep = flag.Int("first-step", 1, "step at which the random walk starts, to repeat a failure")
+	lastStep  = flag.Int("last-step", 0, "step at which the random walk ends, in place of 14, or 1,000 with -long")
+)
+
+// mostApplies allows for a stale plan or a mistake, then a refusal for want of an heir, and then a tainted parent.
+const mostApplies = 4
+
+// No apply, even one that fails, loses an unmanaged object unannounced, gives the admin what runs with its owner's rights, or
+// lets a role do more than it should. Each step ends with an empty plan.
+func TestRandomWalk(t *testing.T) {
+	e, random, estate := acctest.New(t), rand.New(rand.NewPCG(*seed, 0)), newWalkEstate()
+	last := 14
+	if *lastStep > 0 {
+		last = *lastStep
+	} else if *long {
+		last = 1000
+	}
+	for number := 1; number <= last; number++ {
+		step := newWalkStep(random, number, estate)
+		for step.meetsKnownFault(e.Managed()) {
+			step = newWalkStep(random, number, estate)
+		}
+		if number == *firstStep {
+			estate.build(t, e)
+		}
+		if number >= *firstStep {
+			(&walker{Env: e, t: t, walkStep: step}).walk()
+		}
+		estate = step.repaired()
+	}
+}
+
+// walker takes one step. It changes the step as the operator responds to a failure.
 type walker struct {
 	*acctest.Env
-	random *rand.Rand
-	estate smallEstate
-	step   int
-	// flags are for the next plan, and rowsLost says that a change outside has removed the table.
-	flags    []string
-	rowsLost bool
+	walkStep
+	t *testing.T
+	// transcript is what the step's plans and applies have printed.
+	transcript strings.Builder
 }
 
-func (w *walker) pick(choices ...string) string { return choices[w.random.IntN(len(choices))] }
-
-// drift changes the server behind Terraform's back. It runs before any edit, while the names are those of the server.
-func (w *walker) drift() string {
-	s := w.estate
-	script := strings.NewReplacer("$db", s.Database, "$schema", s.Schema, "$crew", s.Crew, "$picker", s.Picker, "$keeper", s.Keeper).Replace(w.pick(
-		"REVOKE ALL ON $schema.apples FROM $crew", "GRANT ALL ON $schema.apples TO $crew WITH GRANT OPTION", "REVOKE ALL ON SCHEMA $schema FROM $crew",
-		"REVOKE $crew FROM $picker", "ALTER SCHEMA $schema OWNER TO $picker", "ALTER DATABASE $db OWNER TO $picker", "ALTER DATABASE $db CONNECTION LIMIT 77",
-		"DROP FUNCTION $schema.weigh", "GRANT EXECUTE ON FUNCTION $schema.weigh TO PUBLIC", "DROP PUBLICATION harvest", "DROP ROLE $picker",
-		"ALTER ROLE $picker IN DATABASE $db RESET ALL", "DROP OWNED BY $crew; DROP ROLE $crew", "DROP SCHEMA $schema CASCADE",
-		"\\connect postgres\nDROP DATABASE $db", "\\connect postgres\nUPDATE pg_database SET datconnlimit = -2 WHERE datname = '$db'",
-	))
-	w.SQL(s.Database, script)
-	w.rowsLost = strings.Contains(script, "DROP SCHEMA") || strings.Contains(script, "connect postgres")
-	return script
-}
-
-func (w *walker) edit() string {
-	s := &w.estate
-	switch kind := w.pick("rename", "rename", "replace", "replace", "value"); kind {
-	case "rename":
-		name := []*string{&s.Database, &s.Schema, &s.Keeper, &s.Picker, &s.Crew}[w.random.IntN(5)]
-		*name = strings.TrimRight(*name, "0123456789") + strconv.Itoa(w.step)
-		return "rename to " + *name
-	case "replace":
-		address := w.pick(mainDatabase, barnSchema, crewRole, pickerRole, keeperRole, weighFunction, readGrant, usageGrant)
-		w.flags = append(w.flags, "-replace="+address)
-		return "replace " + address
-	}
-	changed := []func(){
-		func() { s.Encoding = w.pick("UTF8", "LATIN1") },
-		func() { s.Returns = w.pick("int", "bigint", "int4") },
-		func() { s.Password = w.pick("first", "second") },
-		func() { s.Privilege, s.Grantable = w.pick("SELECT", "INSERT", "update"), w.random.IntN(2) == 0 },
-		func() { s.Limit = 10 + w.random.IntN(50) },
-	}
-	changed[w.random.IntN(len(changed))]()
-	return fmt.Sprintf("edit to %+v", *s)
-}
-
-func (w *walker) plantRows() {
-	w.SQL(w.estate.Database, fmt.Sprintf("SET ROLE %s; CREATE TABLE %s.apples AS SELECT generate_series(1, 3)", w.estate.Keeper, w.estate.Schema))
-}
-
-// After each step one apply converges, and the rows survive unless the plan said that their container would go.
-func TestRandomWalk(t *testing.T) {
-	w := &walker{Env: acctest.New(t), random: rand.New(rand.NewPCG(*seed, 0)), estate: newSmallEstate()}
-	w.Config(w.estate.config(t))
-	w.Converge()
-	w.plantRows()
-	steps := 20
-	if *long {
-		steps = 1000
-	}
-	var story []string
+func (w *walker) walk() {
+	step := w.String()
 	defer func() {
-		if t.Failed() {
-			t.Logf("seed %d, step %d: %q", *seed, w.step, story)
+		if w.t.Failed() {
+			w.t.Logf("%s\n-seed=%d -first-step=%d repeats %s", &w.transcript, *seed, w.number, step)
 		}
 	}()
-	for w.step = range steps {
-		story, w.flags, w.rowsLost = nil, nil, false
-		if w.random.IntN(3) == 0 {
-			story = append(story, w.drift())
+	for _, address := range w.taints {
+		w.Run("taint", address).ExpectSuccess()
+	}
+	if w.drift.script != "" && (!w.stale || w.rescued) {
+		w.SQL(w.from.Database, w.from.script(w.drift.script))
+	}
+	for plan, applies := w.plan(), 1; ; applies++ {
+		mayNeedAnother := w.apply(plan)
+		w.to, w.replace, w.stale, w.rescued = w.repaired(), nil, false, false
+		if plan = w.plan(); plan.Contains("No changes.") {
+			break
+		} else if !mayNeedAnother || applies == mostApplies {
+			w.t.Fatal("the plan is not empty")
 		}
-		for len(story) == 0 || w.random.IntN(3) == 0 {
-			story = append(story, w.edit())
-		}
-		w.Config(w.estate.config(t))
-		keeper := w.Attr(keeperRole, "name")
-		plan := w.Plan(w.flags...)
-		announced := plan.Changes()[mainDatabase] == replace || plan.Changes()[barnSchema] == replace
-		plan.Converge()
-		w.estate.expectOnServer(w.Env)
-		if !w.rowsLost && !announced {
-			// Replaced under another name it is another role, and the admin has what Terraform does not manage.
-			if plan.Changes()[keeperRole] == replace && keeper != w.estate.Keeper {
-				w.SQL(w.estate.Database, "ALTER TABLE "+w.estate.Schema+".apples OWNER TO "+w.estate.Keeper)
+	}
+	w.expectNone(takeSurvey(w.Env).exceeding(w.allowed(true)))
+	w.to.expectOnServer(w.Env)
+	w.to.restoreUnmanaged(w.Env)
+}
+
+func (w *walker) plan() *acctest.Plan {
+	w.Config(w.to.config(w.t))
+	w.SetProvider("reassign_owned_to", map[bool]string{true: `"heir"`}[w.heir])
+	var flags []string
+	for _, address := range w.replace {
+		flags = append(flags, "-replace="+address)
+	}
+	plan := w.Plan(flags...)
+	w.transcript.WriteString(plan.Text())
+	return plan
+}
+
+// apply applies a plan and checks what it did. It reports whether there is a documented reason for another apply.
+func (w *walker) apply(plan *acctest.Plan) (mayNeedAnother bool) {
+	told := readNotice(plan, w.replace)
+	if w.rescued {
+		w.SQL(pg, w.from.script(rescueDatabase))
+		told = notice{} // The plan's reason has gone.
+	} else if w.stale {
+		w.SQL(w.from.Database, w.from.script(w.drift.script))
+	}
+	state := w.State()
+	taintedParent := slices.ContainsFunc(parents, func(address string) bool { return state[address].Tainted })
+	needsHeir := !w.heir && slices.Contains(told.replaced, keeperRole) && w.Value(pg, w.to.script("SELECT to_regrole(:'keeper')")) == ""
+
+	before := takeSurvey(w.Env)
+	result := plan.TryApply()
+	w.transcript.WriteString(result.Text())
+	after, failed := takeSurvey(w.Env), result.ExitCode != 0
+	w.expectNone(slices.Concat(told.unannounced(before, after), after.raised(w.Admin()), after.exceeding(w.allowed(!failed && !w.stale))))
+
+	switch {
+	case w.to.Mistake != "" || w.stale && failed:
+		result.ExpectError()
+	case needsHeir && failed:
+		result.ExpectError("reassign_owned_to")
+		w.heir = true
+	case failed && (state[mainDatabase].Tainted || state[barnSchema].Tainted):
+		// The plan cannot see that a tainted container takes its contents along, and may go on to update them.
+		for _, d := range result.ExpectError().Errors() {
+			if !strings.Contains(d.Detail, "does not exist") {
+				result.ExpectSuccess()
 			}
-			w.Expect(w.estate.Database, "SELECT count(*), (SELECT relowner::regrole FROM pg_class WHERE relname = 'apples') FROM "+w.estate.Schema+".apples",
-				"3|"+w.estate.Keeper)
-		} else {
-			w.plantRows()
 		}
+	default:
+		result.ExpectSuccess()
+	}
+	return failed || w.stale || taintedParent
+}
+
+// allowed returns what roles may do, and what they may do with an object that has been renamed away from the configuration.
+// Until an apply has settled the step, the old configuration and the drift count too.
+func (w *walker) allowed(settled bool) (allowed, onMoved allowance) {
+	onMoved = slices.Concat(unmanagedAllowance, w.to.roleAllowance(), w.drift.leaves)
+	if w.heir {
+		onMoved = slices.Concat(onMoved, mayOwn("heir"))
+	}
+	allowed = slices.Concat(onMoved, w.to.grantAllowance())
+	if settled {
+		return allowed, onMoved
+	}
+	allowed = slices.Concat(allowed, w.from.roleAllowance(), w.from.grantAllowance(), w.drift.gives)
+	return allowed, allowed
+}
+
+func (w *walker) expectNone(faults []string) {
+	w.t.Helper()
+	if len(faults) > 0 {
+		slices.Sort(faults)
+		w.t.Fatal("\n" + strings.Join(slices.Compact(faults), "\n"))
 	}
 }
