@@ -95,3 +95,22 @@ func TestSplitSignature(t *testing.T) {
 		}
 	}
 }
+
+func TestUnqualified(t *testing.T) {
+	for _, c := range []struct{ reason, text, schema, want string }{
+		{"a plain name keeps its case", "Apples", "barn", "Apples"},
+		{"the schema comes off", "barn.apples", "barn", "apples"},
+		{"quotes come off", `"Ripe ""Apples"""`, "barn", `Ripe "Apples"`},
+		{"quoted parts may hold dots", `"a.b"."c.d"`, "a.b", "c.d"},
+		{"a quoted dot qualifies nothing", `"barn.apples"`, "barn", "barn.apples"},
+		{"another schema's table is not this schema's", "shed.apples", "barn", "shed.apples"},
+		{"a quoted schema in another case is another schema", `"Barn".apples`, "barn", `"Barn".apples`},
+		{"three parts are left", "barn.barn.apples", "barn", "barn.barn.apples"},
+		{"an empty part is no name", "barn.", "barn", "barn."},
+		{"a stray quote is part of the name", `6" pots`, "barn", `6" pots`},
+	} {
+		if got := Unqualified(c.text, c.schema); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.reason, got, c.want)
+		}
+	}
+}
