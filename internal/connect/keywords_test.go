@@ -105,10 +105,29 @@ func TestCheckHost(t *testing.T) {
 		"db:6432":                      `set host = "db" and port = 6432`,
 		"postgres://me:url-secret@db/": "not a URL",
 		"me:url-secret@db":             "not a URL",
+		"me:url-secret":                "not a URL",
+		"db:6432/orchard":              "not a URL",
+		"host=db password=url-secret":  "or a connection string",
+		"password=url-secret db:6432":  "or a connection string",
+		"[::1]:6432":                   `set host = "::1" and port = 6432`,
+		"/run/a=b":                     "",
 	} {
 		err := checkHost(host, SchemePostgres)
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("checkHost(%q) = %v, want %q", host, err, want)
+		}
+		wantHidden(t, err, "url-secret")
+	}
+}
+
+func TestCheckHostLetsAnInstanceNameHaveColons(t *testing.T) {
+	for host, valid := range map[string]bool{
+		"project:region:db": true, "example.com:project:region:db": true, "project:db": true,
+		"me:url-secret@project:region:db": false, "host=project:region:db password=url-secret": false,
+	} {
+		err := checkHost(host, SchemeGCP)
+		if (err == nil) != valid {
+			t.Errorf("checkHost(%q) = %v", host, err)
 		}
 		wantHidden(t, err, "url-secret")
 	}

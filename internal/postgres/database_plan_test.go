@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
@@ -189,4 +190,33 @@ func TestPlanDatabaseClosesTheProvidersOwnSessions(t *testing.T) {
 			t.Errorf("%s: the step disconnects %q and waits for %v", c.reason, c.step.Disconnects, c.step.Obstacles)
 		}
 	}
+}
+
+func TestPlanDatabaseCreateIsNeverMoreOpenThanItsPredecessor(t *testing.T) {
+	create := func(owner string, superuser bool, public acl.Privileges) statement.Plan {
+		server := serverOfVersion(16)
+		server.Superuser = superuser
+		return planDatabaseCreate(newDatabase("orchard", owner), nil, []Predecessor{predecessorGiving(acl.Public, public)}, server)
+	}
+	spelled := strings.NewReplacer("$new", `"terraform_creating_68566dc699f6bb9e"`).Replace
+	undo := map[int]string{1: spelled(`-- In database "postgres", outside a transaction:
+		DROP DATABASE $new WITH (FORCE); -- blocks reads and writes of database $new`)}
+	closed := func(owner, grant string) string {
+		return spelled(`-- In database "postgres", outside a transaction:
+			CREATE DATABASE $new OWNER "` + owner + `" TEMPLATE "template0" ALLOW_CONNECTIONS false CONNECTION LIMIT -1;
+			-- In database "postgres", in one transaction:
+			REVOKE CONNECT, TEMPORARY ON DATABASE $new FROM "public";
+			` + grant + `ALTER DATABASE $new ALLOW_CONNECTIONS true CONNECTION LIMIT -1 IS_TEMPLATE false;
+			ALTER DATABASE $new RENAME TO "orchard";`)
+	}
+	checkPlans(t, []planCase{
+		{reason: "nobody can connect until PUBLIC is shut out", plan: create("farmer", true, 0), script: closed("farmer", ""), undo: undo, rights: []string{"farmer"}},
+		{reason: "an ordinary admin must still get in", plan: create("farmer", false, 0), script: closed("farmer", "GRANT CONNECT ON DATABASE $new TO \"admin\";\n"), undo: undo},
+		{reason: "an admin gets into its own database", plan: create("", false, 0), script: closed("admin", ""), undo: undo},
+		{reason: "an open database is replaced by an open one", plan: create("farmer", false, acl.Connect|acl.Temporary), undo: undo,
+			script: spelled(`-- In database "postgres", outside a transaction:
+				CREATE DATABASE $new OWNER "farmer" TEMPLATE "template0" ALLOW_CONNECTIONS true CONNECTION LIMIT -1;
+				-- In database "postgres":
+				ALTER DATABASE $new RENAME TO "orchard";`)},
+	})
 }

@@ -60,3 +60,24 @@ func TestPlanExtensionDrop(t *testing.T) {
 		t.Errorf("the cascade also drops %q, want %q", got, dependents)
 	}
 }
+
+func TestPlanClosedRoutines(t *testing.T) {
+	create := func(closed ...string) statement.Plan {
+		return planClosedRoutines(planExtension(nil, Extension{Database: "orchard", Name: "dblink"}, false, "farmer"), Predecessor{Closed: closed})
+	}
+	checkPlans(t, []planCase{{
+		reason: "an extension that nobody has closed is just created",
+		plan:   create(),
+		script: `-- In database "orchard":
+			CREATE EXTENSION "dblink";`,
+	}, {
+		reason: "routines are closed in the transaction that makes them",
+		plan:   create("barn.dblink(pg_catalog.text)", "barn.dblink_disconnect()"),
+		script: `-- In database "orchard", in one transaction:
+			CREATE EXTENSION "dblink";
+			REVOKE EXECUTE ON ROUTINE barn.dblink(pg_catalog.text), barn.dblink_disconnect() FROM PUBLIC;
+			-- In database "orchard", only if the extension no longer has those routines:
+			CREATE EXTENSION "dblink";`,
+		rights: []string{"farmer", "pg_database_owner"},
+	}})
+}

@@ -1,9 +1,11 @@
 package postgres
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
@@ -57,6 +59,78 @@ func TestPlanFunction(t *testing.T) {
 			ALTER FUNCTION "barn"."weigh"() OWNER TO "heir";`,
 		rights: []string{"author", "farmer", "heir"},
 	}})
+}
+
+func TestPlanFunctionBodiesAndSuccessors(t *testing.T) {
+	place := functionPlace{object: statement.Object{Kind: statement.Function, Database: "orchard", Schema: "barn", Name: "weigh"}}
+	plan := func(have *Function, want Function, predecessors ...Predecessor) statement.Plan {
+		want.Database, want.Schema, want.Name = "orchard", "barn", "weigh"
+		want.Language, want.Volatility, want.Parallel = cmp.Or(want.Language, "sql"), "STABLE", "SAFE"
+		return planFunction(have, want, place, functionSuccession{predecessors, acl.Builtin(acl.OnFunction, "admin", 16), "admin"})
+	}
+	kind, open := []Argument{{Mode: "IN", Name: "Kind", Type: "text"}}, predecessorGiving(acl.Public, acl.Execute)
+	open.Function.Arguments = kind
+	checkPlans(t, []planCase{{
+		reason: "a standard body is no string",
+		plan:   plan(nil, Function{Body: "BEGIN ATOMIC SELECT 'a'; END"}),
+		script: `-- In database "orchard":
+			CREATE FUNCTION "barn"."weigh"() RETURNS void LANGUAGE "sql" STABLE PARALLEL SAFE BEGIN ATOMIC SELECT 'a'; END;`,
+	}, {
+		reason: "a standard body comes after every option, and a new argument's name folds",
+		plan:   plan(nil, Function{Arguments: kind, Returns: "text", Body: "return Kind", Strict: true, Settings: Pairs{"jit": "off"}}),
+		script: `-- In database "orchard":
+			CREATE FUNCTION "barn"."weigh"(IN "kind" text) RETURNS text LANGUAGE "sql" STABLE PARALLEL SAFE STRICT SET "jit" TO 'off' return Kind;`,
+	}, {
+		reason: "another language's return is part of a string",
+		plan:   plan(nil, Function{Language: "plpython3u", Body: "return None"}),
+		script: `-- In database "orchard":
+			CREATE FUNCTION "barn"."weigh"() RETURNS void LANGUAGE "plpython3u" STABLE PARALLEL SAFE AS 'return None';`,
+	}, {
+		reason: "an empty list of libraries is taken from the transaction",
+		plan:   plan(nil, Function{Body: "SELECT", Settings: Pairs{"local_preload_libraries": "", "search_path": ""}}),
+		script: `-- In database "orchard", in one transaction:
+			SELECT pg_catalog.set_config('local_preload_libraries', '', true);
+			CREATE FUNCTION "barn"."weigh"() RETURNS void LANGUAGE "sql" STABLE PARALLEL SAFE SET "local_preload_libraries" FROM CURRENT SET "search_path" TO '' AS 'SELECT';`,
+	}, {
+		reason: "CREATE OR REPLACE cannot rename an argument",
+		plan:   plan(&open.Function, Function{Arguments: kind, Body: "SELECT"}),
+		script: `-- In database "orchard":
+			CREATE OR REPLACE FUNCTION "barn"."weigh"(IN "Kind" text) RETURNS void LANGUAGE "sql" STABLE PARALLEL SAFE AS 'SELECT';`,
+	}, {
+		reason: "a successor keeps the names that callers use, and is as open as before",
+		plan:   plan(nil, Function{Arguments: kind, Body: "SELECT"}, open),
+		script: `-- In database "orchard":
+			CREATE FUNCTION "barn"."weigh"(IN "Kind" text) RETURNS void LANGUAGE "sql" STABLE PARALLEL SAFE AS 'SELECT';`,
+	}, {
+		reason: "a closed function's successor is closed in the same transaction, while its creator still owns it",
+		plan:   plan(nil, Function{Body: "SELECT", Owner: "author"}, predecessorGiving("picker", acl.Execute)),
+		script: `-- In database "orchard", in one transaction:
+			CREATE FUNCTION "barn"."weigh"() RETURNS void LANGUAGE "sql" STABLE PARALLEL SAFE AS 'SELECT';
+			REVOKE EXECUTE ON FUNCTION "barn"."weigh"() FROM "public";
+			ALTER FUNCTION "barn"."weigh"() OWNER TO "author";`,
+		effects: []statement.Effect{place.object.Created(""), {Verb: statement.Closes, Object: place.object, Privileges: acl.Execute}, place.object.GivenTo("author")},
+	}})
+}
+
+func TestWithStoredNames(t *testing.T) {
+	earlier := &Function{Arguments: []Argument{{Name: "Kept"}, {Name: "folded"}}}
+	for _, c := range []struct {
+		reason        string
+		earlier       *Function
+		written, want string
+	}{
+		{"a new function's names fold", nil, "Kept", "kept"},
+		{"quotes keep the case", nil, `"Kept"`, "Kept"},
+		{"an argument needs no name", earlier, "", ""},
+		{"a name that was stored as written stays", earlier, "Kept", "Kept"},
+		{"a name that was folded folds again", earlier, "Folded", "folded"},
+		{"a new argument of an old function folds", earlier, "Added", "added"},
+	} {
+		written := []Argument{{Name: c.written}}
+		if got := withStoredNames(written, c.earlier)[0].Name; got != c.want || written[0].Name != c.written {
+			t.Errorf("%s: got %q, want %q, and the caller is left with %q", c.reason, got, c.want, written[0].Name)
+		}
+	}
 }
 
 func TestPlanFunctionDrop(t *testing.T) {

@@ -1,6 +1,8 @@
 package postgres
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
@@ -10,13 +12,15 @@ import (
 // planGrant joins the two grant planners as ChangeGrant does. The server is taken to read weigh(int) as weigh(integer).
 func planGrant(major int, from, to *Grant, targets grantTargets, others ...Grant) (statement.Plan, error) {
 	var change grantChange
-	signatures := map[string]string{"weigh(int)": "integer"}
+	signatures := map[string]string{"weigh(int)": "integer", `barn."weigh"(int)`: "integer"}
 	if from != nil {
 		change.Grant, change.from = *from, newSelection(*from, signatures)
 	}
 	if to != nil {
 		change.Grant, change.to = *to, newSelection(*to, signatures)
 	}
+	change.from.settle(targets.objects)
+	change.to.settle(targets.objects)
 	change.spare(others)
 	statements, err := planGrantChange(change, targets, change.batches(targets.objects, major), serverOfVersion(major))
 	return statement.InTransaction("orchard", statements...), err
@@ -105,6 +109,81 @@ func TestPlanGrantSendsOnlyTheDifference(t *testing.T) {
 		script: `-- In database "orchard":
 			GRANT SELECT ON TABLE "barn"."ids" TO "picker";`,
 	}})
+}
+
+func TestPlanGrantReadsNamesAsPeopleTypeThem(t *testing.T) {
+	plan := func(from, to *Grant, objects securables, others ...Grant) statement.Plan {
+		planned, err := planGrant(16, from, to, grantTargets{objects: []securables{objects}}, others...)
+		must(t, err)
+		return planned
+	}
+	read := func(objects ...string) *Grant { return grantToPicker(acl.OnTable, acl.Select, objects...) }
+	held, weigh := growersObjects(acl.OnTable, acl.Select, "apples"), growersObjects(acl.OnFunction, 0, "weigh", "weigh")
+	weigh.Details = []string{"integer", "text"}
+	onColumn, columns := grantToPicker(acl.OnColumn, acl.Select, "barn.apples"), growersObjects(acl.OnColumn, 0, "apples")
+	onColumn.Columns, columns.Details = []string{"kind"}, []string{"kind"}
+	checkPlans(t, []planCase{{
+		reason: "the schema and quotes come off, and two spellings name one table",
+		plan:   plan(nil, read("apples", "barn.apples", `"Figs"`, `"barn"."a.b"`), growersObjects(acl.OnTable, 0, "apples", "Figs", "figs", "a.b")),
+		script: `-- In database "orchard":
+			GRANT SELECT ON TABLE "barn"."Figs", "barn"."a.b", "barn"."apples" TO "picker";`,
+	}, {
+		reason: "a table that has exactly the written name is the one that is meant",
+		plan:   plan(nil, read("barn.apples"), growersObjects(acl.OnTable, 0, "apples", "barn.apples")),
+		script: `-- In database "orchard":
+			GRANT SELECT ON TABLE "barn"."barn.apples" TO "picker";`,
+	}, {
+		reason: "a new spelling revokes nothing",
+		plan:   plan(read("apples"), read("barn.apples"), held),
+	}, {
+		reason: "a removed grant spares what another grant gives in another spelling",
+		plan:   plan(read(`"apples"`), nil, held, *read("barn.apples")),
+	}, {
+		reason: "a qualified signature names one overload",
+		plan:   plan(nil, grantToPicker(acl.OnFunction, acl.Execute, `barn."weigh"(int)`), weigh),
+		script: `-- In database "orchard":
+			GRANT EXECUTE ON FUNCTION "barn"."weigh"(integer) TO "picker";`,
+	}, {
+		reason: "a column's table may be qualified",
+		plan:   plan(nil, onColumn, columns),
+		script: `-- In database "orchard":
+			GRANT SELECT ("kind") ON TABLE "barn"."apples" TO "picker";`,
+	}})
+	const want = `"shed.apples" does not exist in schema "barn"; an object of another schema needs a grant with that schema`
+	if _, err := planGrant(16, nil, read("shed.apples"), grantTargets{objects: []securables{held}}); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestPlanGrantCascadesOnlyWhereAskedAndNeeded(t *testing.T) {
+	const revoke = `REVOKE SELECT ON TABLE "barn"."apples" FROM "picker"`
+	packers := []string{`the privileges of "packer" on table "apples"`}
+	for _, c := range []struct {
+		reason, grantor    string
+		cascade            bool
+		passedOn           acl.Privileges
+		kept               acl.Access
+		want, wantCascades []string
+	}{
+		{"by default the server refuses", "grower", false, acl.Select, acl.Access{}, []string{revoke}, nil},
+		{"a cascade names who loses what", "grower", true, acl.Select, acl.Access{}, []string{revoke + " CASCADE"}, packers},
+		{"nothing was passed on", "grower", true, 0, acl.Access{}, []string{revoke}, nil},
+		{"the grant option alone takes as much along", "grower", true, acl.Select, acl.Access{Held: acl.Select},
+			[]string{`REVOKE GRANT OPTION FOR SELECT ON TABLE "barn"."apples" FROM "picker" CASCADE`}, packers},
+		{"only the revoke cascades", "foreman", true, acl.Select, acl.Access{Held: acl.Insert},
+			[]string{`GRANT INSERT ON TABLE "barn"."apples" TO "picker"`, `SET LOCAL ROLE "foreman"`, revoke + " CASCADE", "SET LOCAL role TO DEFAULT"}, packers},
+	} {
+		apples, to := growersObjects(acl.OnTable, 0, "apples"), grantToPicker(acl.OnTable, 0, "apples")
+		apples.ACL["picker"] = []acl.Entry{{Grantor: c.grantor, Privilege: acl.Select, Grantable: true}}
+		apples.ACL.Add("packer", "picker", c.passedOn)
+		to.Access, to.Cascade = c.kept, c.cascade
+		plan, err := planGrant(16, nil, to, grantTargets{objects: []securables{apples}})
+		must(t, err)
+		_, cascades := plan.Losses()
+		if !slices.EqualFunc(plan.Statements(), c.want, func(s statement.Statement, sql string) bool { return s.SQL == sql }) || !slices.Equal(cascades, c.wantCascades) {
+			t.Errorf("%s: got %q, which takes %q along", c.reason, plan.Statements(), cascades)
+		}
+	}
 }
 
 func TestPlanGrantIsCheckedWhereTheServerMayOnlyWarn(t *testing.T) {

@@ -186,3 +186,90 @@ func TestPlanIndexKeepsConcurrentCommandsOnOneTableApart(t *testing.T) {
 		t.Errorf("a build has the lock %q, a drop on its table %q, and a drop on another table %q", lock, same, other)
 	}
 }
+
+// The name ends with the start of the SHA-256 of "by_kind". A later release must find what this one has left.
+const retiredByKind = "terraform_retired_adb2551f762fe7f6"
+
+func storedIndex(name, status string) *Index {
+	x := indexByKind()
+	x.Name, x.Status, x.Owner = name, status, "grower"
+	return &x
+}
+
+func droppingIndex(name string) string {
+	return `
+		-- In database "orchard", outside a transaction:
+		DROP INDEX CONCURRENTLY IF EXISTS "barn"."` + name + `";`
+}
+
+func renamingIndex(from, to string) string {
+	return `
+		-- In database "orchard":
+		ALTER INDEX "barn"."` + from + `" RENAME TO "` + to + `";`
+}
+
+func TestPlanIndexRemoval(t *testing.T) {
+	remove := func(current, old *Index, successor string) statement.Plan {
+		return planIndexRemoval(namedIndexes{current, old}, successor, true, "farmer")
+	}
+	valid, old, constraining := storedIndex("by_kind", IndexValid), storedIndex(retiredByKind, IndexValid), storedIndex("by_kind", IndexValid)
+	constraining.Constrains = true
+	const retiredBySort = "terraform_retired_2fb2770a9d60a36a"
+	checkPlans(t, []planCase{
+		{reason: "an index that is gone needs nothing", plan: remove(nil, nil, "by_kind")},
+		{reason: "a destroy also drops what a failed replacement has kept", plan: remove(valid, old, ""), script: droppingIndex("by_kind") + droppingIndex(retiredByKind)},
+		{reason: "a valid index only makes way for its successor", plan: remove(valid, nil, "by_kind"), script: renamingIndex("by_kind", retiredByKind),
+			rights: []string{"farmer", "grower"}, effects: []statement.Effect{valid.object().Renamed(retiredByKind)}},
+		{reason: "it waits where a successor of another name will look", plan: remove(valid, nil, "by_sort"), script: renamingIndex("by_kind", retiredBySort)},
+		{reason: "so does one that was kept earlier", plan: remove(nil, old, "by_sort"), script: renamingIndex(retiredByKind, retiredBySort)},
+		{reason: "a retry finds the work done", plan: remove(nil, old, "by_kind")},
+		{reason: "an invalid index is not worth keeping", plan: remove(storedIndex("by_kind", IndexInvalid), nil, "by_kind"), script: droppingIndex("by_kind")},
+		{reason: "a failed successor goes, and the valid index stays", plan: remove(storedIndex("by_kind", IndexInvalid), old, "by_kind"), script: droppingIndex("by_kind")},
+		{reason: "of two valid indexes the newer stays, once its place is free", plan: remove(valid, old, "by_kind"),
+			script: droppingIndex(retiredByKind) + renamingIndex("by_kind", retiredByKind)},
+		{reason: "the server refuses to drop a constraint's index, which is better heard before a build", plan: remove(constraining, nil, "by_kind"), script: droppingIndex("by_kind")},
+	})
+}
+
+func TestPlanIndexCreateDropsTheRetiredIndexLast(t *testing.T) {
+	apples, old := []indexedTable{{Table: Table{Schema: "barn", Name: "apples"}}}, storedIndex(retiredByKind, IndexValid)
+	create := func(current *Index, table string, concurrently bool) statement.Plan {
+		want := indexByKind()
+		want.Table = table
+		plan, err := planIndexCreate(namedIndexes{current, old}, want, apples, concurrently)
+		must(t, err)
+		if !plan.Steps[len(plan.Steps)-1].Continues {
+			t.Error("a retry of the last drop would build the index again")
+		}
+		return plan
+	}
+	const build = `
+		-- In database "orchard", outside a transaction:
+		CREATE INDEX CONCURRENTLY "by_kind" ON "barn"."apples" USING "btree" ("kind");`
+	dropNew, dropOld, restore := droppingIndex("by_kind"), droppingIndex(retiredByKind), renamingIndex(retiredByKind, "by_kind")
+	checkPlans(t, []planCase{{
+		reason: "a failed build gives the old index its name back",
+		plan:   create(nil, "apples", true),
+		script: build + dropOld, cleanup: map[int]string{0: dropNew}, undo: map[int]string{0: restore},
+	}, {
+		reason: "a plain build is followed by a plain drop",
+		plan:   create(nil, "apples", false),
+		script: `-- In database "orchard":
+			CREATE INDEX "by_kind" ON "barn"."apples" USING "btree" ("kind"); -- blocks writes to table "barn"."apples"
+			-- In database "orchard":
+			DROP INDEX IF EXISTS "barn"."` + retiredByKind + `"; -- blocks reads and writes of table "barn"."apples"`,
+		undo: map[int]string{0: restore},
+	}, {
+		reason: "a killed apply's index may have another definition, so it is built again, on the table as the server names it",
+		plan:   create(storedIndex("by_kind", IndexValid), "barn.apples", true),
+		script: dropNew + build + dropOld, cleanup: map[int]string{1: dropNew}, undo: map[int]string{0: restore, 1: restore}, adopts: true,
+	}})
+	for reason, have := range map[string]Index{
+		"a build under way is not dropped":        {Table: "apples", Status: IndexBuilding},
+		"another table's index is not a leftover": {Table: "pears", Status: IndexValid},
+	} {
+		if plan, err := planIndexCreate(namedIndexes{&have, old}, indexByKind(), apples, true); !errors.Is(err, pgerror.ErrExists) || len(plan.Steps) > 0 {
+			t.Errorf("%s: got %v and\n%s", reason, err, plan.Script())
+		}
+	}
+}

@@ -24,6 +24,7 @@ func TestPlanMembership(t *testing.T) {
 		plan:   set(16, Membership{Role: "crew", Admin: true, Inherit: off, Set: on}),
 		script: `-- In database "postgres":
 			GRANT "crew" TO "picker" WITH ADMIN OPTION, INHERIT false, SET true;`,
+		effects: []statement.Effect{}, // It is no full member.
 	}, {
 		reason: "options that are left out are not managed",
 		plan:   set(16, Membership{Role: "crew"}, Membership{Role: "crew", Grantor: "admin", Inherit: off, Set: on}),
@@ -71,6 +72,24 @@ func TestPlanMembership(t *testing.T) {
 		reason: "a creator's implicit grant is enough for the admin option alone",
 		plan:   set(16, Membership{Role: "crew", Admin: true, Inherit: off, Set: off}, implicit),
 	}})
+}
+
+func TestPlanMembershipGoesBackToTheMembersInherit(t *testing.T) {
+	reset := func(memberInherits, grantInherits bool) statement.Plan {
+		member := Role{Name: "picker", Inherit: memberInherits, Memberships: []Membership{{Role: "crew", Grantor: "admin", Inherit: &grantInherits, Set: new(true)}}}
+		statements, err := planMembership(member, Membership{Role: "crew", DefaultInherit: true}, serverOfVersion(16))
+		must(t, err)
+		return statement.InTransaction("postgres", statements...)
+	}
+	checkPlans(t, []planCase{
+		{reason: "both inherit", plan: reset(true, true)},
+		{reason: "neither inherits", plan: reset(false, false)},
+		{reason: "a NOINHERIT member loses the option", plan: reset(false, true), script: `-- In database "postgres":
+			REVOKE INHERIT OPTION FOR "crew" FROM "picker" GRANTED BY "admin";`},
+		{reason: "any other member gets it, and so joins in full", plan: reset(true, false), script: `-- In database "postgres":
+			GRANT "crew" TO "picker" WITH INHERIT true, SET true;`,
+			effects: []statement.Effect{{Verb: statement.Joins, Object: roleObject("picker"), To: "crew"}}},
+	})
 }
 
 func TestPlanMembershipOptionsNeedPostgreSQL16(t *testing.T) {

@@ -98,6 +98,14 @@ func TestPlannersMaskValuesWhoseNamesSuggestASecret(t *testing.T) {
 		{"a token is a secret", "access_token", "hunter2", "masked"},
 		{"a switch holds no secret", "password_required", "false", "false"},
 		{"the name of a hash method is no secret", "password_encryption", "md5", "md5"},
+		{"a connection string may hold a password", "app.source", "host=db1 password = hunter2", "masked"},
+		{"so may an ODBC string", "dsn", "UID=ann;PWD=hunter2", "masked"},
+		{"so may JSON", "config", `{"api_key": "hunter2"}`, "masked"},
+		{"so may a URI", "url", "postgres://ann:hunter2@db1/orchard", "masked"},
+		{"a URI's password may be badly encoded", "url", "postgres://ann:hun/ter\n2@db1", "masked"},
+		{"a URI's password may be a parameter", "url", "jdbc:postgresql://db1/orchard?password=hunter2", "masked"},
+		{"a user and a port are no password", "url", "postgres://ann@db1:5432/orchard", "postgres://ann@db1:5432/orchard"},
+		{"a word without a value is no secret", "app.source", "host=db1 dbname=passwords", "host=db1 dbname=passwords"},
 	} {
 		if got := maskIfSecret(c.name, c.value, func(string) string { return "masked" }); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.reason, got, c.want)

@@ -102,6 +102,17 @@ func TestPlanRoleUpdate(t *testing.T) {
 		reason: "memberships that are not managed stay",
 		plan:   update(member, RoleChange{Role: Role{Name: "picker"}}),
 	}, {
+		reason: "a list that is taken out ends what it had listed, and nothing else",
+		plan:   update(member, RoleChange{Role: Role{Name: "picker"}, Leaves: []string{"guests"}}),
+		script: `-- In database "postgres":
+			REVOKE "guests" FROM "picker" GRANTED BY "foreman";`,
+	}, {
+		reason: "a membership that is gone or implicit cannot be left",
+		plan:   update(member, RoleChange{Role: Role{Name: "picker"}, Leaves: []string{"gone", "made"}}),
+	}, {
+		reason: "a list that is still there beats what it once had",
+		plan:   update(member, RoleChange{Role: Role{Name: "picker"}, MemberOf: &[]string{"crew", "guests"}, Leaves: []string{"guests"}}),
+	}, {
 		reason: "only memberships that come or go are touched, and a creator's implicit membership stays",
 		plan:   update(member, RoleChange{Role: Role{Name: "picker"}, MemberOf: &[]string{"crew", "drivers"}}),
 		script: `-- In database "postgres", in one transaction:

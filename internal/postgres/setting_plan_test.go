@@ -33,6 +33,28 @@ func TestPlanSetting(t *testing.T) {
 		script: `-- In database "postgres":
 			ALTER DATABASE "orchard" SET "search_path" TO '';`,
 	}, {
+		reason: "a list of libraries cannot be emptied with an empty string, which would name one and stop every login",
+		plan:   plan(Setting{Role: "picker", Name: "Session_Preload_Libraries"}, false, ""),
+		script: `-- In database "postgres", in one transaction:
+			SELECT pg_catalog.set_config('session_preload_libraries', '', true);
+			ALTER ROLE "picker" SET "session_preload_libraries" FROM CURRENT;`,
+	}, {
+		reason: "a list of empty names is an empty list",
+		plan:   plan(Setting{Role: "picker", Name: "local_preload_libraries", Value: ` "", `}, false, ""),
+		script: `-- In database "postgres", in one transaction:
+			SELECT pg_catalog.set_config('local_preload_libraries', '', true);
+			ALTER ROLE "picker" SET "local_preload_libraries" FROM CURRENT;`,
+	}, {
+		reason: "an empty name among libraries is left out",
+		plan:   plan(Setting{Role: "picker", Name: "session_preload_libraries", Value: `"", auto_explain,`}, false, ""),
+		script: `-- In database "postgres":
+			ALTER ROLE "picker" SET "session_preload_libraries" TO 'auto_explain';`,
+	}, {
+		reason: "a custom parameter is no list, whatever its name",
+		plan:   plan(Setting{Role: "picker", Name: "app.extra_libraries"}, false, ""),
+		script: `-- In database "postgres":
+			ALTER ROLE "picker" SET "app"."extra_libraries" TO '';`,
+	}, {
 		reason: "a value is masked if its name suggests a secret",
 		plan:   plan(Setting{Role: "picker", Name: "app.jwt_secret", Value: "hunter2"}, false, ""),
 		script: `-- In database "postgres":

@@ -1,6 +1,9 @@
 package acl
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func TestBuiltin(t *testing.T) {
 	for _, c := range []struct {
@@ -57,6 +60,31 @@ func TestCovers(t *testing.T) {
 	} {
 		if got := c.a.Covers(c.b); got != c.want {
 			t.Errorf("%s: got %t", c.reason, got)
+		}
+	}
+}
+
+func TestHoldersFrom(t *testing.T) {
+	list := List{
+		"picker": {{"owner", Select, true}, {"owner", Insert, true}, {"owner", Update, true}},
+		"packer": {{"picker", Select, false}, {"picker", Insert, false}},
+		"driver": {{"owner", Select, false}, {"picker", Insert, false}},
+		Public:   {{"picker", Select, false}},
+	}
+	for _, c := range []struct {
+		reason, role string
+		change       Change
+		want         []string
+	}{
+		{"what the owner gave does not depend on the role", "picker", Change{Revoke: true, Privileges: Select}, []string{"packer", Public}},
+		{"each holder is named once, in order", "picker", Change{Revoke: true, Privileges: Select | Insert}, []string{"driver", "packer", Public}},
+		{"holders depend on the grant option", "picker", Change{Revoke: true, Option: true, Privileges: Insert}, []string{"driver", "packer"}},
+		{"a privilege that was not passed on has no holders", "picker", Change{Revoke: true, Privileges: Update}, nil},
+		{"a grant takes nothing", "picker", Change{Privileges: Select}, nil},
+		{"an owner never loses its grant options", "owner", Change{Revoke: true, Privileges: Select}, nil},
+	} {
+		if got := list.HoldersFrom(c.role, "owner", c.change); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %q, want %q", c.reason, got, c.want)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
@@ -82,6 +83,55 @@ func TestFutureNames(t *testing.T) {
 	} {
 		if c.got != c.want {
 			t.Errorf("%s: got %q, want %q", c.reason, c.got, c.want)
+		}
+	}
+}
+
+func TestJoinsAndCloses(t *testing.T) {
+	picker, orchard, interim := role("picker"), database("orchard"), database("interim")
+	joins := func(group string) statement.Effect {
+		return statement.Effect{Verb: statement.Joins, Object: picker, To: group}
+	}
+	closes := func(object statement.Object, privileges acl.Privileges) statement.Effect {
+		return statement.Effect{Verb: statement.Closes, Object: object, Privileges: privileges}
+	}
+	for _, c := range []struct {
+		reason   string
+		forecast *Forecast
+		want     Entry
+	}{
+		{"memberships add up", after(joins("crew"), joins("guests")), Entry{Object: picker, Stored: "picker", Joined: []string{"crew", "guests"}}},
+		{"the joined role joins nothing", after(joins("crew")), Entry{Object: role("crew"), Stored: "crew"}},
+		{"a renamed member stays a member", after(joins("crew"), picker.Renamed("packer")), Entry{Object: role("packer"), Stored: "picker", Joined: []string{"crew"}}},
+		{"a new role has none of its namesake's memberships", after(joins("crew"), picker.Dropped(), picker.Created("")), Entry{Object: picker, Created: true}},
+		{"revokes add up, and outlast an interim name", after(interim.Created(""), closes(interim, acl.Connect), closes(interim, acl.Temporary), interim.Renamed("orchard")),
+			Entry{Object: orchard, Created: true, Closed: acl.Connect | acl.Temporary}},
+		{"a new database is open again", after(orchard.Created(""), closes(orchard, acl.Connect), orchard.Dropped(), orchard.Created("")), Entry{Object: orchard, Created: true}},
+	} {
+		if got := c.forecast.Find(c.want.Object); !reflect.DeepEqual(got, c.want) {
+			t.Errorf("%s: got %+v, want %+v", c.reason, got, c.want)
+		}
+	}
+}
+
+func TestHeirs(t *testing.T) {
+	handsOver := func(from, to string) statement.Effect {
+		return statement.Effect{Verb: statement.HandsOver, Object: role(from), To: to}
+	}
+	for _, c := range []struct {
+		reason      string
+		forecast    *Forecast
+		owner, name string
+	}{
+		{"a role that stays keeps its name, but not its objects", after(handsOver("picker", "heir")), "heir", "picker"},
+		{"an heir keeps its own objects", after(handsOver("packer", "picker")), "picker", "picker"},
+		{"an heir is followed through a rename", after(handsOver("picker", "heir"), role("picker").Dropped(), role("heir").Renamed("estate")), "estate", ""},
+		{"a new role of the same name gets nothing back", after(handsOver("picker", "heir"), role("picker").Dropped(), role("picker").Created("")), "heir", ""},
+		{"a successor inherits under its interim name", after(role("interim").Created(""), role("picker").Renamed("retired"),
+			handsOver("retired", "interim"), role("retired").Dropped(), role("interim").Renamed("picker")), "picker", ""},
+	} {
+		if owner, name := c.forecast.OwnerName("picker"), c.forecast.RoleName("picker"); owner != c.owner || name != c.name {
+			t.Errorf("%s: the owner is %q, and the role is called %q", c.reason, owner, name)
 		}
 	}
 }
