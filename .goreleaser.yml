@@ -4,8 +4,12 @@ project_name: terraform-provider-postgresql
 
 builds:
   - binary: "{{ .ProjectName }}_v{{ .Version }}"
-    goos: [linux, darwin, windows]
-    goarch: [amd64, arm64]
+    goos: [linux, darwin, windows, freebsd]
+    goarch: [amd64, arm64, "386", arm]
+    ignore:
+      - { goos: darwin, goarch: "386" }
+      - { goos: darwin, goarch: arm }
+      - { goos: windows, goarch: arm }
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
     ldflags: ["-s -w -X main.version={{ .Version }}"]

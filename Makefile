@@ -30,12 +30,15 @@ test-race: ## Run the unit tests of the toolkit and of internal/ under the race 
 test-acceptance: ## Run the tests that depend on the server (TEST_POSTGRES=18 TEST_ADMIN=managed TEST_TERRAFORM=opentofu)
 	$(GOTEST) ./provider/... ./internal/postgres/...
 
-test-matrix: ## Run them on PostgreSQL 12, 15 and 18 with both admins, Terraform 1.5 and 1.15, and OpenTofu; smoke-test 0.13
+test-matrix: ## Run them on PostgreSQL 12, 15 and 18 with both admins, three imitated services, Terraform 1.5 and 1.15, and OpenTofu; smoke-test 0.13
 	@unset TF_ACC_TERRAFORM_PATH TEST_POSTGRES_BIN; failed=; \
 	run() { echo "== $$*"; env "$$@" || failed="$$failed\n  $$*"; }; \
 	for postgres in 12 15 18; do for admin in superuser managed; do \
 		run TEST_POSTGRES=$$postgres TEST_ADMIN=$$admin $(MAKE) -s test-acceptance; \
 	done; done; \
+	for service in rds supabase neon; do \
+		run TEST_POSTGRES=18 TEST_ADMIN=$$service $(MAKE) -s test-acceptance; \
+	done; \
 	for terraform in terraform=1.5 terraform=1.15 opentofu; do \
 		run TEST_TERRAFORM=$$terraform $(GOTEST) ./provider/...; \
 	done; \

@@ -50,7 +50,7 @@ func previewedSteps(warning string) []previewedStep {
 }
 
 var (
-	readOrControl = regexp.MustCompile(`^\s*(SELECT|WITH|EXPLAIN|BEGIN|COMMIT|ROLLBACK|SET lock_timeout|RESET|DO \$\$)`)
+	readOrControl = regexp.MustCompile(`^\s*(SELECT|WITH|EXPLAIN|BEGIN|COMMIT|ROLLBACK|SET lock_timeout|RESET (ALL|lock_timeout|search_path)|DO \$\$)`)
 	writingSelect = regexp.MustCompile(`^SELECT pg_catalog\.(pg_(create|drop|terminate)_|set_config\('\w+_libraries')`)
 )
 

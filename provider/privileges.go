@@ -80,6 +80,8 @@ func readGrant(ctx context.Context, c *resource.Call, g grantModel) (attribute.M
 			"Applying the grant fails until it is created, or removed from the grant.")
 	case len(state.Strays) > 0:
 		found["drift"] = "renamed, and still granted: " + sqltext.SomeOf(state.Strays)
+	case state.Differing == 0 && state.LocksAdminOut:
+		found["drift"] = "the admin cannot connect"
 	case state.Differing == 0:
 	case g.Creator != "" && held.Held == 0:
 		return nil, fmt.Errorf("the entry for these default privileges %w", pgerror.ErrNotFound)

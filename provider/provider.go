@@ -62,8 +62,11 @@ func configure(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics
 	if settings.ShowSQL {
 		shown = forecast.New(len(settings.Connect.Unknown) > 0)
 	}
+	dialer := connect.New(settings.Connect)
 	return resource.NewSession(executor.New(executor.Options{
-		Connect:        connect.New(settings.Connect).Connect,
+		Connect:        dialer.Connect,
+		ExpectPassword: dialer.ExpectPassword,
+		Hashing:        settings.Hashing,
 		Log:            logStatement,
 		Database:       settings.Database,
 		Admin:          settings.Admin,

@@ -5,6 +5,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/connect"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
@@ -91,6 +92,13 @@ func providerSchema() map[string]*schema.Schema {
 		},
 		"reassign_owned_to": attribute.OptionalText("The role that gets what a dropped role owns, where that `postgresql_role` names none. " +
 			"Left out, the admin does, and a role that owns anything that runs with its rights cannot be dropped."),
+		"password_hashing": {
+			Type:         schema.TypeString,
+			Optional:     true,
+			ValidateFunc: validation.StringInSlice([]string{string(statement.HashOnClient), string(statement.HashOnServer)}, true),
+			Description: "Who hashes a role's password: `client` sends only a SCRAM verifier, and `server` sends the password itself, past the server's log. " +
+				"Left out, it is `client` unless the server refuses verifiers or is seen to check passwords.",
+		},
 		"show_sql": {
 			Type:        schema.TypeBool,
 			Optional:    true,

@@ -17,6 +17,7 @@ import (
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/connect"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
@@ -39,6 +40,7 @@ type settings struct {
 	ExpectedMajor int
 	// LockTimeout is 0 for no limit.
 	LockTimeout time.Duration
+	Hashing     statement.Hashing
 	ShowSQL     bool
 }
 
@@ -48,6 +50,7 @@ func providerSettings(d *schema.ResourceData) (settings, diag.Diagnostics) {
 	s := settings{
 		Connect: connectSettings(d), Database: v.Text("database"), Admin: v.Name("database_username"), Heir: v.Name("reassign_owned_to"),
 		Superuser: v.Flag("superuser"), MaxConnections: max(v.Number("max_connections"), 0), ShowSQL: v.Flag("show_sql"),
+		Hashing: statement.Hashing(strings.ToLower(v.Text("password_hashing"))),
 	}
 
 	var err error

@@ -78,8 +78,10 @@ func TestReplacedDatabaseAndExtensionStayClosed(t *testing.T) {
 	e.Expect(pg, "SELECT has_database_privilege('public', 'shop', 'CONNECT, TEMP')", "f")
 	if !e.Managed() { // A trusted extension's routines belong to the superuser.
 		e.SuperSQL("shop", "REVOKE ALL ON FUNCTION soundex FROM PUBLIC")
+		e.SQL("shop", "CREATE SCHEMA sounds")
+		edit(t, e, `"fuzzystrmatch"`, `"fuzzystrmatch"`+"\nschema = \"sounds\"")
 		e.Converge("-replace=postgresql_extension.e")
-		e.Expect("shop", "SELECT has_function_privilege('public', 'soundex(text)', 'EXECUTE'), has_function_privilege('public', 'dmetaphone(text)', 'EXECUTE')", "f|t")
+		e.Expect("shop", "SELECT has_function_privilege('public', 'sounds.soundex(text)', 'EXECUTE'), has_function_privilege('public', 'sounds.dmetaphone(text)', 'EXECUTE')", "f|t")
 	}
 }
 

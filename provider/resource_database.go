@@ -130,7 +130,8 @@ func encodingProblem(name string) string {
 func decodeDatabase(v attribute.Values) databaseModel {
 	return databaseModel{
 		Database: postgres.Database{
-			OID: v.Number("oid"), Name: v.Name("name"), Owner: v.NameIfSet("owner"), Comment: v.Text("comment"), Template: v.Name("template"),
+			OID:  uint32(v.Number("oid")), //nolint:gosec // Where an int has 32 bits, a high OID is stored as a negative number.
+			Name: v.Name("name"), Owner: v.NameIfSet("owner"), Comment: v.Text("comment"), Template: v.Name("template"),
 			Encoding: v.Text("encoding"), Collate: v.Text("lc_collate"), CType: v.Text("lc_ctype"), Tablespace: v.Name("tablespace_name"),
 			ConnectionLimit: v.Number("connection_limit"), AllowConnections: v.Flag("allow_connections"), IsTemplate: v.Flag("is_template"),
 		},
@@ -166,7 +167,7 @@ func encodeDatabase(d postgres.Database) attribute.Map {
 		status = statusInvalid
 	}
 	return attribute.Map{
-		"name": d.Name, "oid": d.OID, "owner": d.Owner, "comment": d.Comment, "encoding": d.Encoding, "lc_collate": d.Collate,
+		"name": d.Name, "oid": int(d.OID), "owner": d.Owner, "comment": d.Comment, "encoding": d.Encoding, "lc_collate": d.Collate,
 		"lc_ctype": d.CType, "tablespace_name": d.Tablespace, "connection_limit": d.ConnectionLimit,
 		"allow_connections": d.AllowConnections, "is_template": d.IsTemplate, "status": status,
 	}

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -42,7 +41,7 @@ func extensionResource() *resource.Definition[extensionModel] {
 		Delete: func(_ context.Context, e extensionModel) executor.Write {
 			return postgres.DropExtension(e.Extension, e.dropCascade)
 		},
-		AfterCreate: warnAfterExtension,
+		AfterCreate: warnOfAdoptedExtension,
 		Adopts:      resource.AdoptsAsPlanned,
 		Succession: &resource.Succession[extensionModel]{
 			Keys: []string{"database", "name"},
@@ -76,11 +75,7 @@ func setExtension(ctx context.Context, e extensionModel) executor.Write {
 	return postgres.SetExtension(e.Extension, e.createCascade, resource.Predecessors(ctx)...)
 }
 
-func warnAfterExtension(ctx context.Context, c *resource.Call, e extensionModel, result executor.Result) {
-	if result.Refusal != nil {
-		c.Warn(fmt.Sprintf("Every role can run the routines of extension %s.%s", e.Database, e.Name),
-			fmt.Sprintf("Some routines of the old extension were closed to PUBLIC, and closing them again has failed: %v", result.Refusal))
-	}
+func warnOfAdoptedExtension(ctx context.Context, c *resource.Call, e extensionModel, result executor.Result) {
 	if !result.Adopted {
 		return
 	}

@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,6 +69,8 @@ func grantRules() resource.Rules {
 		customdiff.ChildOf(extensionKind, "database", "objects.*").When(isOn(acl.OnWrapper)).Movable().Restore(),
 		customdiff.ChildOf(serverKind, "objects.*").When(isOn(acl.OnServer)).Movable().Restore(),
 		customdiff.When(customdiff.Changed("objects", "columns")).Computed(resource.OIDsKey),
+		customdiff.When(isOn(acl.OnDatabase), customdiff.Or(customdiff.Creating(), customdiff.Changed(), customdiff.Not(customdiff.Prior("drift").IsEmpty()))).
+			WarnWith("The admin keeps CONNECT", customdiff.From(explainAdminConnect)),
 		privilegeRules(decodeGrant,
 			customdiff.When(customdiff.Not(isOn(acl.OnDatabase, acl.OnWrapper, acl.OnServer)), customdiff.Planned("schema").IsEmpty()).
 				Reject("schema", "This object_type needs the schema that holds the objects."),
@@ -80,6 +84,19 @@ func grantRules() resource.Rules {
 			customdiff.When(customdiff.Not(isOn(acl.OnColumn)), customdiff.Not(customdiff.Planned("columns").IsEmpty())).Reject("columns", `Only object_type = "column" takes columns.`),
 		),
 	}
+}
+
+// explainAdminConnect says nothing if the server cannot be asked.
+func explainAdminConnect(ctx context.Context, plan *customdiff.Values, s *resource.Session) (string, error) {
+	g := decodeGrant(attribute.InPlan(plan, customdiff.Planned))
+	// Only a grant to PUBLIC is reason to connect to a server that may not exist yet.
+	if !plan.Known() || g.Access.Held&(acl.Connect|acl.All) != 0 || s.Server().Login == "" && !strings.EqualFold(g.Role, acl.Public) {
+		return "", nil
+	}
+	if gives, _ := postgres.GivesAdminConnect(ctx, s.Reader(), g); !gives {
+		return "", nil
+	}
+	return fmt.Sprintf("The admin enters database %s through %s. Unless it has another way in by then, the apply also grants it CONNECT of its own.", g.Database, g.Role), nil
 }
 
 func routineName(object string) string {

@@ -40,7 +40,7 @@ func roleResource() *resource.Definition[roleModel] {
 	}
 	return &resource.Definition[roleModel]{
 		Kind: "role",
-		Description: "A role. Only a SCRAM verifier of its password is sent to the server. A rename is made in place, and keeps its privileges. " +
+		Description: "A role. Only a SCRAM verifier of its password is sent, unless the server needs the password itself. A rename is made in place, and keeps its privileges. " +
 			"When it is replaced, the new role takes its place in row-security policies and, under the same name, gets all that it owned.",
 		Schema: map[string]*schema.Schema{
 			"name": attribute.RequiredText("The role's name."),

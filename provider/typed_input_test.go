@@ -64,6 +64,7 @@ func TestNoErrorEchoesAPieceOfAPassword(t *testing.T) {
 	// Each fails before the server would connect to anything, or at a socket folder that does not exist.
 	for _, connInfo := range []string{
 		"postgresql://u:first@%2Ft-Secret@x/db", "postgresql://%2Fnowhere:t-Secret/rest@x/db", "postgresql://u:t-Secret%zz@x/db", "host=/nowhere password=first t-Secret",
+		"postgresql://%2Fnowhere:t-Secret/db", "postgresql://%2Fnowhere?password=first@%2Fnowhere:t-Secret",
 	} {
 		e.Setenv("TF_VAR_conninfo", connInfo)
 		e.ApplyFails("conninfo").ExpectNoText("t-Secret")

@@ -23,7 +23,9 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # go.mod names the oldest version that builds, which lacks the later security fixes.
+          go-version: "1.26"
+          check-latest: true
           cache: false
       - uses: crazy-max/ghaction-import-gpg@v6
         id: key

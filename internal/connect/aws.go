@@ -20,6 +20,9 @@ import (
 // The AWS SDK does not ship them.
 const rdsBundleURL = "https://truststore.pki.rds.amazonaws.com/global/global-bundle.pem"
 
+// roleSessionName is that of cyrilgdn/postgresql, which trust policies may ask for.
+const roleSessionName = "TerraformPostgresqlProvider"
+
 // rdsTokens signs a token for each login, since one lasts only 15 minutes.
 // Signing is local; the SDK renews the credentials behind it as they expire.
 func rdsTokens(ctx context.Context, identity AWSIdentity, config *pgconn.Config) (tokenFunc, error) {
@@ -35,7 +38,8 @@ func rdsTokens(ctx context.Context, identity AWSIdentity, config *pgconn.Config)
 	}
 	credentials, check := account.Credentials, "aws_rds_iam_profile or the AWS_* variables"
 	if identity.RoleARN != "" {
-		credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(account), identity.RoleARN))
+		credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(account), identity.RoleARN,
+			func(o *stscreds.AssumeRoleOptions) { o.RoleSessionName = roleSessionName }))
 		check = "aws_rds_iam_provider_role_arn, and " + check
 	}
 	_, endpoint := pgconn.NetworkAddress(config.Host, config.Port)

@@ -20,7 +20,7 @@ func fakeSTS(t *testing.T) *record {
 	t.Helper()
 	callers := new(record)
 	sts := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !strings.HasSuffix(r.FormValue("RoleArn"), "/deployer") {
+		if !strings.HasSuffix(r.FormValue("RoleArn"), "/deployer") || r.FormValue("RoleSessionName") != "TerraformPostgresqlProvider" {
 			http.Error(w, "<ErrorResponse><Error><Code>ExpiredToken</Code><Message>expired</Message></Error></ErrorResponse>", http.StatusForbidden)
 			return
 		}

@@ -64,3 +64,16 @@ func TestAzureWithoutCredentials(t *testing.T) {
 	s.Azure = &AzureIdentity{TenantID: "tenant"}
 	_ = wantFailure(t, s, "azure_identity_auth got no token", "azure_tenant_id")
 }
+
+func TestAzureScopeFollowsTheHostsCloud(t *testing.T) {
+	for host, want := range map[string]string{
+		"db.postgres.database.azure.com":          "https://login.microsoftonline.com/ https://ossrdbms-aad.database.windows.net/.default",
+		"10.0.0.4":                                "https://login.microsoftonline.com/ https://ossrdbms-aad.database.windows.net/.default",
+		"DB.postgres.database.USGovCloudAPI.net.": "https://login.microsoftonline.us/ https://ossrdbms-aad.database.usgovcloudapi.net/.default",
+		"db.postgres.database.chinacloudapi.cn":   "https://login.chinacloudapi.cn/ https://ossrdbms-aad.database.chinacloudapi.cn/.default",
+	} {
+		if found, scope := azureCloud(host); found.ActiveDirectoryAuthorityHost+" "+scope != want {
+			t.Errorf("%s: got %s and %s, want %s", host, found.ActiveDirectoryAuthorityHost, scope, want)
+		}
+	}
+}

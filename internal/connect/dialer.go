@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
@@ -16,6 +17,9 @@ var ErrUnknown = errors.New("the provider cannot connect yet")
 type Dialer struct {
 	settings Settings
 	server   cached[*server]
+	// nextPassword is a password that the user is about to get, or has got.
+	nextPassword    atomic.Pointer[string]
+	passwordChanged atomic.Bool
 }
 
 // New returns a Dialer. It reads no file and opens no connection, so the
@@ -38,5 +42,29 @@ func (d *Dialer) Connect(ctx context.Context, database string) (*pgconn.PgConn, 
 	if err != nil {
 		return nil, newFailure(err, "cannot connect to PostgreSQL: "+err.Error())
 	}
-	return s.connect(ctx, database)
+	password, err := s.password(ctx, database)
+	if err != nil {
+		return nil, newFailure(err, "cannot connect to PostgreSQL: "+err.Error())
+	}
+	next := d.nextPassword.Load()
+	if next != nil && d.passwordChanged.Load() {
+		password = *next
+	}
+	conn, err := s.connect(ctx, database, password)
+	if next = d.nextPassword.Load(); next == nil || *next == password || s.token != nil || !isAuthenticationFailure(err) {
+		return conn, err
+	}
+	if conn, err = s.connect(ctx, database, *next); err == nil {
+		d.passwordChanged.Store(true)
+	}
+	return conn, err
+}
+
+// ExpectPassword has later logins try this password once the configured one is refused.
+func (d *Dialer) ExpectPassword(password string) { d.nextPassword.Store(&password) }
+
+// isAuthenticationFailure also reads the message, because PgBouncer gives all its refusals one code.
+func isAuthenticationFailure(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && (strings.HasPrefix(refusal.Code, "28") || strings.Contains(refusal.Message, "authentication failed"))
 }

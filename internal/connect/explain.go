@@ -94,7 +94,7 @@ func (s *server) adviseOnRefusal(refusal *pgconn.PgError, password string) strin
 		return "lower max_connections, or free connections on the server"
 	case refusal.Code == "3D000", says("no such database"):
 		return "check database"
-	case !strings.HasPrefix(refusal.Code, "28") && !says("authentication failed"):
+	case !isAuthenticationFailure(refusal):
 		return ""
 	case s.settings.AWS != nil:
 		return "check username, and that the identity behind aws_rds_iam_auth is current and may connect as it"

@@ -24,7 +24,8 @@ func connInfoSecrets(connInfo string) []string {
 
 // misreadPassword matches a password that libpq ends too early, and whose rest it then takes for a host, a port, a
 // database or another keyword's value.
-var misreadPassword = regexp.MustCompile(`(?s)^\s*[\w+]+://[^@]*(?:@.*|:.*[/?].*)@|[?&]password=[^&]*&(?:[^=]*$|[^=]*&)|^\s*[\w+]+:/[^/].*@`)
+var misreadPassword = regexp.MustCompile(`(?s)^\s*[\w+]+://[^@]*(?:@.*|:.*[/?].*)@|[?&]password=[^&]*&(?:[^=]*$|[^=]*&)|^\s*[\w+]+:/[^/].*@` +
+	`|[?&]password=.*@|^\s*[\w+]+://[^@/?\[]*:\d*[^\d@/?,][^@]*$`)
 
 // WithoutPassword drops the server's message where it may quote a piece of a password, which no search for the whole one finds.
 func WithoutPassword(connInfo string, err error) error {

@@ -16,7 +16,7 @@ const invalidLimit = -2
 
 // Database is a database's settings.
 type Database struct {
-	OID                                  int
+	OID                                  uint32
 	Name, Owner, Comment                 string
 	Encoding, Collate, CType, Tablespace string
 	ConnectionLimit                      int

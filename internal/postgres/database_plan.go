@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
@@ -27,29 +27,32 @@ func databaseNamed(name string) statement.Query {
 
 // planDatabaseCreate makes the database under an interim name. The copy can take long and goes on even if the provider
 // is killed. This way no database of the real name exists without a state, and the next attempt drops the leftover.
-func planDatabaseCreate(want Database, leftover *Database, predecessors []Predecessor, server statement.Server) statement.Plan {
+//
+// The interim database takes no connections, since one would block the rename. An admin that is no superuser owns it, because
+// only inside the transaction of the rename can it borrow the owner's rights unseen.
+func planDatabaseCreate(want Database, leftover, template *Database, predecessors []Predecessor, server statement.Server) statement.Plan {
 	want.Owner = cmp.Or(want.Owner, server.Admin)
 	interim := want
-	interim.Name, interim.Comment, interim.IsTemplate = interimDatabaseName(want.Name), "", false
+	interim.Name, interim.Comment, interim.IsTemplate, interim.AllowConnections = interimDatabaseName(want.Name), "", false, false
+	if !server.Superuser {
+		interim.Owner = server.Login
+	}
 	var steps []statement.Step
 	if leftover != nil {
 		steps = planDatabaseDrop(*leftover, databaseContents{}, server)
 	}
-	object := "DATABASE " + sqltext.Identifier(interim.Name)
-	closing := planAsClosedAs(predecessors, databaseObject(interim.Name), object, acl.Builtin(acl.OnDatabase, want.Owner, server.Major), want.Owner, want.Owner)
-	if len(closing) > 0 {
-		interim.AllowConnections = false
-		if !server.Superuser && want.Owner != server.Login { // The admin has yet to create what the database holds.
-			closing = append(closing, statement.New("GRANT CONNECT ON "+object+" TO "+sqltext.Identifier(server.Login), want.Owner))
-		}
+	closing := planAsClosedAs(predecessors, databaseObject(want.Name), "DATABASE "+sqltext.Identifier(want.Name),
+		acl.Builtin(acl.OnDatabase, want.Owner, server.Major), want.Owner, want.Owner)
+	if want.Owner != interim.Owner && slices.ContainsFunc(closing, func(s statement.Statement) bool { return s.Effect.Privileges&acl.Connect != 0 }) {
+		closing = append(closing, planAdminConnect(want.Name, server, want.Owner))
 	}
 	finish := planDatabaseAlter(interim, want, server)
-	finish.Statements = append(closing, finish.Statements...)
-	finish.Continues, finish.Undo = true, planDatabaseDrop(interim, databaseContents{}, server)
-	return statement.Plan{Steps: append(steps, planTemplateCopy(interim, server), finish)}
+	finish.Statements, finish.Continues, finish.Undo = append(finish.Statements, closing...), true, planDatabaseDrop(interim, databaseContents{}, server)
+	return statement.Plan{Steps: append(steps, planTemplateCopy(interim, template, server), finish)}
 }
 
-func planTemplateCopy(d Database, server statement.Server) statement.Step {
+// planTemplateCopy takes the template, if it has been read. Only its owner may copy a database that is not marked as one.
+func planTemplateCopy(d Database, template *Database, server statement.Server) statement.Step {
 	if strings.EqualFold(d.Template, Default) {
 		d.Template = "template1"
 	}
@@ -63,7 +66,10 @@ func planTemplateCopy(d Database, server statement.Server) statement.Step {
 			sql += " " + option[0] + " " + sqltext.Literal(option[1])
 		}
 	}
-	create := statement.New(sql, d.Owner).With(databaseObject(d.Name).Created(d.Owner))
+	create := statement.New(sql).With(databaseObject(d.Name).Created(d.Owner))
+	if template != nil && !template.IsTemplate {
+		create.Rights = []string{server.Login, template.Owner} // The owner alone may not be able to create a database.
+	}
 	create.Effect.Template = d.Template
 	step := statement.Step{Database: server.Database, Statements: []statement.Statement{create}, Done: new(databaseNamed(d.Name))}
 	if d.Template == "template0" { // It takes no connections, so its copies need not wait for each other.
@@ -101,7 +107,7 @@ func handsOverContents(have, want Database, oldOwner string, server statement.Se
 }
 
 // planDatabaseUpdate renames last, so that after a failure the database still has its old name.
-func planDatabaseUpdate(have, want Database, contents *contentsHandOver, server statement.Server) statement.Plan {
+func planDatabaseUpdate(have, want Database, contents *contentsHandOver, locksAdminOut bool, server statement.Server) statement.Plan {
 	var steps []statement.Step
 	if strings.EqualFold(want.Tablespace, Default) {
 		want.Tablespace = "pg_default"
@@ -122,7 +128,11 @@ func planDatabaseUpdate(have, want Database, contents *contentsHandOver, server 
 		}
 		steps = append(steps, planContentsHandOver(have, want.Owner, contents.shared))
 	}
-	switch alter := planDatabaseAlter(have, want, server); {
+	alter := planDatabaseAlter(have, want, server)
+	if locksAdminOut {
+		alter.Statements = append(alter.Statements, planAdminConnect(want.Name, server, want.Owner))
+	}
+	switch {
 	case want.Name != have.Name:
 		steps = append(steps, needingNoSessions(alter, have.Name))
 	case len(alter.Statements) > 0:
@@ -171,15 +181,26 @@ func planDatabaseDrop(have Database, contents databaseContents, server statement
 		With(databaseObject(have.Name).Dropped()).Blocking(statement.ReadsAndWrites, fmt.Sprintf("database %q", have.Name))
 	drop.Loses, drop.Cascades = contents.tables, contents.slots
 	// A database that has taken the name since the read is not the one to drop.
-	exists := statement.Select(`SELECT FROM pg_database WHERE datname = $1 AND $2::oid IN (0, oid)`, have.Name, strconv.Itoa(have.OID))
+	exists := statement.Select(`SELECT FROM pg_database WHERE datname = $1 AND $2::oid IN (0, oid)`, have.Name, fmt.Sprint(have.OID))
 	step := statement.Step{Database: server.Database, Disconnects: have.Name, Done: new(exists.Negated())}
-	if server.AtLeast(13) {
-		drop.SQL += " WITH (FORCE)"
-	} else {
-		step.Statements = append(step.Statements, statement.New(`SELECT pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity WHERE datname = `+
-			sqltext.Literal(have.Name)+` AND backend_type = 'client backend' AND pid <> pg_catalog.pg_backend_pid()`))
+	// Each role ends the sessions that it may.
+	endSessions := func(rights ...string) statement.Statement {
+		return statement.New(`SELECT pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity WHERE datname = `+sqltext.Literal(have.Name)+
+			` AND pid <> pg_catalog.pg_backend_pid() AND `+mayEndSession, rights...)
 	}
-	step.Statements = append(step.Statements, drop)
+	switch {
+	case server.AtLeast(13):
+		drop.SQL += " WITH (FORCE)"
+		if step.Statements = []statement.Statement{drop}; !server.Superuser && have.Owner != server.Login {
+			second := step
+			second.Statements = []statement.Statement{endSessions(), drop}
+			step.Fallback = &statement.Fallback{Codes: []string{pgerror.InsufficientPrivilege}, Reason: "the owner may not end another role's session", Step: second}
+		}
+	case server.Superuser:
+		step.Statements = []statement.Statement{endSessions(), drop}
+	default:
+		step.Statements = []statement.Statement{endSessions(), endSessions(have.Owner), drop}
+	}
 	if !have.IsTemplate {
 		return []statement.Step{step}
 	}

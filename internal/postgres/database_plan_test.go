@@ -16,13 +16,14 @@ func TestPlanDatabaseCreate(t *testing.T) {
 	const dropInterim = `-- In database "postgres", outside a transaction:
 		DROP DATABASE "terraform_creating_68566dc699f6bb9e" WITH (FORCE); -- blocks reads and writes of database "terraform_creating_68566dc699f6bb9e"`
 	checkPlans(t, []planCase{{
-		reason: "the real name comes last, the admin is the default owner, and template0's own tablespace is not named",
+		reason: "the real name and connections come last, the admin is the default owner, and template0's own tablespace is not named",
 		plan: planDatabaseCreate(Database{
 			Name: "orchard", Template: "template0", Encoding: "UTF8", Tablespace: "pg_default", AllowConnections: true, ConnectionLimit: -1,
-		}, nil, nil, serverOfVersion(16)),
+		}, nil, nil, nil, serverOfVersion(16)),
 		script: `-- In database "postgres", outside a transaction:
-			CREATE DATABASE "terraform_creating_68566dc699f6bb9e" OWNER "admin" TEMPLATE "template0" ALLOW_CONNECTIONS true CONNECTION LIMIT -1 ENCODING 'UTF8';
-			-- In database "postgres":
+			CREATE DATABASE "terraform_creating_68566dc699f6bb9e" OWNER "admin" TEMPLATE "template0" ALLOW_CONNECTIONS false CONNECTION LIMIT -1 ENCODING 'UTF8';
+			-- In database "postgres", in one transaction:
+			ALTER DATABASE "terraform_creating_68566dc699f6bb9e" ALLOW_CONNECTIONS true CONNECTION LIMIT -1 IS_TEMPLATE false;
 			ALTER DATABASE "terraform_creating_68566dc699f6bb9e" RENAME TO "orchard";`,
 		undo: map[int]string{1: dropInterim}, rights: []string{"admin"},
 		effects: []statement.Effect{
@@ -33,24 +34,25 @@ func TestPlanDatabaseCreate(t *testing.T) {
 		plan: planDatabaseCreate(Database{
 			Name: "orchard", Owner: "Farmer", Comment: "Ann's", Template: "Seed Bed", Collate: "C", CType: "en_US.utf8", Tablespace: "pg_default",
 			ConnectionLimit: 5, IsTemplate: true,
-		}, nil, nil, serverOfVersion(16)),
+		}, nil, &Database{Owner: "sower"}, nil, serverOfVersion(16)),
 		script: `-- In database "postgres", outside a transaction:
-			CREATE DATABASE "terraform_creating_68566dc699f6bb9e" OWNER "Farmer" TEMPLATE "Seed Bed" ALLOW_CONNECTIONS false CONNECTION LIMIT 5 LC_COLLATE 'C' LC_CTYPE 'en_US.utf8' TABLESPACE 'pg_default'; -- blocks logins to database "Seed Bed"
+			CREATE DATABASE "terraform_creating_68566dc699f6bb9e" OWNER "admin" TEMPLATE "Seed Bed" ALLOW_CONNECTIONS false CONNECTION LIMIT 5 LC_COLLATE 'C' LC_CTYPE 'en_US.utf8' TABLESPACE 'pg_default'; -- blocks logins to database "Seed Bed"
 			-- In database "postgres", in one transaction:
 			ALTER DATABASE "terraform_creating_68566dc699f6bb9e" ALLOW_CONNECTIONS false CONNECTION LIMIT 5 IS_TEMPLATE true;
 			COMMENT ON DATABASE "terraform_creating_68566dc699f6bb9e" IS 'Ann''s';
+			ALTER DATABASE "terraform_creating_68566dc699f6bb9e" OWNER TO "Farmer";
 			ALTER DATABASE "terraform_creating_68566dc699f6bb9e" RENAME TO "orchard";`,
-		undo: map[int]string{1: dropInterim}, rights: []string{"Farmer"},
+		undo: map[int]string{1: dropInterim}, rights: []string{"Farmer", "admin", "sower"},
 	}, {
 		reason: "DEFAULT in any case is the server's choice, and the leftover of a killed run is dropped first",
 		plan: planDatabaseCreate(Database{Name: "orchard", Template: "default", Encoding: "DEFAULT", Collate: "Default", Tablespace: "DEFAULT"},
-			&Database{Name: interim, Owner: "farmer"}, nil, serverOfVersion(16)),
+			&Database{Name: interim, Owner: "admin"}, nil, nil, serverOfVersion(16)),
 		script: dropInterim + `
 			-- In database "postgres", outside a transaction:
 			CREATE DATABASE "terraform_creating_68566dc699f6bb9e" OWNER "admin" TEMPLATE "template1" ALLOW_CONNECTIONS false CONNECTION LIMIT 0; -- blocks logins to database "template1"
 			-- In database "postgres":
 			ALTER DATABASE "terraform_creating_68566dc699f6bb9e" RENAME TO "orchard";`,
-		undo: map[int]string{2: dropInterim}, rights: []string{"admin", "farmer"},
+		undo: map[int]string{2: dropInterim}, rights: []string{"admin"},
 	}})
 	if got, want := interimDatabaseName(sqltext.Unknown), "terraform_creating_(known after apply)"; got != want {
 		t.Errorf("a preview of an unknown name shows %q, want %q", got, want)
@@ -63,16 +65,16 @@ func TestPlanDatabaseUpdate(t *testing.T) {
 	heirsAccess := acl.List{"heir": {{Grantor: "farmer", Privilege: acl.Connect}, {Grantor: "farmer", Privilege: acl.Create, Grantable: true}}}
 	checkPlans(t, []planCase{{
 		reason: "an unchanged database needs nothing",
-		plan:   planDatabaseUpdate(orchard, orchard, nil, server),
+		plan:   planDatabaseUpdate(orchard, orchard, nil, false, server),
 	}, {
 		reason: "an empty owner and an empty tablespace are left as they are",
-		plan:   planDatabaseUpdate(Database{Name: "orchard", Owner: "farmer", Tablespace: "fast"}, Database{Name: "orchard"}, nil, server),
+		plan:   planDatabaseUpdate(Database{Name: "orchard", Owner: "farmer", Tablespace: "fast"}, Database{Name: "orchard"}, nil, false, server),
 	}, {
 		reason: "the default tablespace is pg_default",
-		plan:   planDatabaseUpdate(Database{Name: "orchard", Tablespace: "pg_default"}, Database{Name: "orchard", Tablespace: "default"}, nil, server),
+		plan:   planDatabaseUpdate(Database{Name: "orchard", Tablespace: "pg_default"}, Database{Name: "orchard", Tablespace: "default"}, nil, false, server),
 	}, {
 		reason: "a new limit blocks nobody",
-		plan:   planDatabaseUpdate(orchard, Database{Name: "orchard", AllowConnections: true, ConnectionLimit: 5}, nil, server),
+		plan:   planDatabaseUpdate(orchard, Database{Name: "orchard", AllowConnections: true, ConnectionLimit: 5}, nil, false, server),
 		script: `-- In database "postgres":
 			ALTER DATABASE "orchard" ALLOW_CONNECTIONS true CONNECTION LIMIT 5 IS_TEMPLATE false;`,
 		rights: []string{"farmer"},
@@ -80,7 +82,7 @@ func TestPlanDatabaseUpdate(t *testing.T) {
 		reason: "a move cannot run in a transaction, and the rename comes last so that a failure leaves the old name",
 		plan: planDatabaseUpdate(orchard, Database{
 			Name: `New "Orchard"`, Owner: "heir", Comment: "Moved", Tablespace: "Fast", AllowConnections: true, ConnectionLimit: -1,
-		}, nil, server),
+		}, nil, false, server),
 		script: `-- In database "postgres", outside a transaction:
 			ALTER DATABASE "orchard" SET TABLESPACE "Fast"; -- blocks logins to database "orchard"
 			-- In database "postgres", in one transaction:
@@ -92,7 +94,7 @@ func TestPlanDatabaseUpdate(t *testing.T) {
 	}, {
 		reason: "REASSIGN OWNED also takes databases and tablespaces, so they go back with the heir's privileges",
 		plan: planDatabaseUpdate(orchard, Database{Name: "orchard", Owner: "heir", AllowConnections: true, ConnectionLimit: -1},
-			&contentsHandOver{shared: []sharedObject{{"DATABASE", "meadow", heirsAccess}, {"DATABASE", "orchard", nil}, {"TABLESPACE", "fast", nil}}}, server),
+			&contentsHandOver{shared: []sharedObject{{"DATABASE", "meadow", heirsAccess}, {"DATABASE", "orchard", nil}, {"TABLESPACE", "fast", nil}}}, false, server),
 		script: `-- In database "orchard", in one transaction:
 			ALTER DATABASE "orchard" OWNER TO "heir";
 			REASSIGN OWNED BY "farmer" TO "heir"; -- blocks reads and writes of the tables that "farmer" owns
@@ -107,7 +109,7 @@ func TestPlanDatabaseUpdate(t *testing.T) {
 	}, {
 		reason: "a closed database is opened before its contents are handed over",
 		plan: planDatabaseUpdate(Database{Name: "orchard", Owner: "farmer", ConnectionLimit: -1},
-			Database{Name: "orchard", Owner: "heir", AllowConnections: true, ConnectionLimit: -1}, &contentsHandOver{}, server),
+			Database{Name: "orchard", Owner: "heir", AllowConnections: true, ConnectionLimit: -1}, &contentsHandOver{}, false, server),
 		script: `-- In database "postgres":
 			ALTER DATABASE "orchard" ALLOW_CONNECTIONS true CONNECTION LIMIT -1 IS_TEMPLATE false;
 			-- In database "orchard", in one transaction:
@@ -140,21 +142,27 @@ func TestPlanDatabaseDrop(t *testing.T) {
 	drop := func(major int, have Database) statement.Plan {
 		return statement.Plan{Steps: planDatabaseDrop(have, databaseContents{}, serverOfVersion(major))}
 	}
+	endSessions := func(database string) string {
+		return "SELECT pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity WHERE datname = " + database +
+			" AND pid <> pg_catalog.pg_backend_pid() AND " + mayEndSession + ";"
+	}
 	checkPlans(t, []planCase{{
-		reason: "PostgreSQL 13 ends the sessions itself",
+		reason: "PostgreSQL 13 ends the sessions itself, and the admin may end some that the owner may not",
 		plan:   drop(13, Database{Name: "orchard", Owner: "farmer"}),
 		script: `-- In database "postgres", outside a transaction:
+			DROP DATABASE "orchard" WITH (FORCE); -- blocks reads and writes of database "orchard"
+			-- In database "postgres", outside a transaction, only if the owner may not end another role's session:
+			` + endSessions("'orchard'") + `
 			DROP DATABASE "orchard" WITH (FORCE); -- blocks reads and writes of database "orchard"`,
 		rights: []string{"farmer"}, effects: []statement.Effect{databaseObject("orchard").Dropped()},
 	}, {
-		reason: "PostgreSQL 12 has no FORCE",
+		reason: "PostgreSQL 12 has no FORCE, so the admin and the owner each end what they may",
 		plan:   drop(12, Database{Name: "Ann's", Owner: "farmer"}),
 		script: `-- In database "postgres", outside a transaction:
-			SELECT pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity WHERE datname = 'Ann''s' AND backend_type = 'client backend' AND pid <> pg_catalog.pg_backend_pid();
-			DROP DATABASE "Ann's"; -- blocks reads and writes of database "Ann's"`,
+			` + strings.Repeat(endSessions("'Ann''s'")+"\n", 2) + `DROP DATABASE "Ann's"; -- blocks reads and writes of database "Ann's"`,
 	}, {
 		reason: "a template cannot be dropped, and becomes a template again if the drop fails",
-		plan:   drop(16, Database{Name: "orchard", Owner: "farmer", IsTemplate: true, AllowConnections: true, ConnectionLimit: 5}),
+		plan:   drop(16, Database{Name: "orchard", Owner: "admin", IsTemplate: true, AllowConnections: true, ConnectionLimit: 5}),
 		script: `-- In database "postgres":
 			ALTER DATABASE "orchard" ALLOW_CONNECTIONS true CONNECTION LIMIT 5 IS_TEMPLATE false;
 			-- In database "postgres", outside a transaction:
@@ -179,11 +187,11 @@ func TestPlanDatabaseClosesTheProvidersOwnSessions(t *testing.T) {
 		disconnects  string
 		awaitsOthers bool
 	}{
-		{"a template must be unused", planTemplateCopy(Database{Name: "copy", Template: "orchard"}, server), "orchard", true},
-		{"template0 takes no connections", planTemplateCopy(Database{Name: "copy", Template: "template0"}, server), "", false},
-		{"a rename needs an unused database", planDatabaseUpdate(orchard, Database{Name: "grove"}, nil, server).Steps[0], "orchard", true},
-		{"a move needs an unused database", planDatabaseUpdate(orchard, Database{Name: "orchard", Tablespace: "fast"}, nil, server).Steps[0], "orchard", true},
-		{"a comment disturbs no session", planDatabaseUpdate(orchard, Database{Name: "orchard", Comment: "Apples"}, nil, server).Steps[0], "", false},
+		{"a template must be unused", planTemplateCopy(Database{Name: "copy", Template: "orchard"}, nil, server), "orchard", true},
+		{"template0 takes no connections", planTemplateCopy(Database{Name: "copy", Template: "template0"}, nil, server), "", false},
+		{"a rename needs an unused database", planDatabaseUpdate(orchard, Database{Name: "grove"}, nil, false, server).Steps[0], "orchard", true},
+		{"a move needs an unused database", planDatabaseUpdate(orchard, Database{Name: "orchard", Tablespace: "fast"}, nil, false, server).Steps[0], "orchard", true},
+		{"a comment disturbs no session", planDatabaseUpdate(orchard, Database{Name: "orchard", Comment: "Apples"}, nil, false, server).Steps[0], "", false},
 		{"a drop ends the other sessions", planDatabaseDrop(orchard, databaseContents{}, server)[0], "orchard", false},
 	} {
 		if c.step.Disconnects != c.disconnects || (c.step.Obstacles != nil) != c.awaitsOthers {
@@ -196,27 +204,23 @@ func TestPlanDatabaseCreateIsNeverMoreOpenThanItsPredecessor(t *testing.T) {
 	create := func(owner string, superuser bool, public acl.Privileges) statement.Plan {
 		server := serverOfVersion(16)
 		server.Superuser = superuser
-		return planDatabaseCreate(newDatabase("orchard", owner), nil, []Predecessor{predecessorGiving(acl.Public, public)}, server)
+		return planDatabaseCreate(newDatabase("orchard", owner), nil, nil, []Predecessor{predecessorGiving(acl.Public, public)}, server)
 	}
 	spelled := strings.NewReplacer("$new", `"terraform_creating_68566dc699f6bb9e"`).Replace
 	undo := map[int]string{1: spelled(`-- In database "postgres", outside a transaction:
 		DROP DATABASE $new WITH (FORCE); -- blocks reads and writes of database $new`)}
-	closed := func(owner, grant string) string {
+	script := func(creator string, rest ...string) string {
 		return spelled(`-- In database "postgres", outside a transaction:
-			CREATE DATABASE $new OWNER "` + owner + `" TEMPLATE "template0" ALLOW_CONNECTIONS false CONNECTION LIMIT -1;
+			CREATE DATABASE $new OWNER "` + creator + `" TEMPLATE "template0" ALLOW_CONNECTIONS false CONNECTION LIMIT -1;
 			-- In database "postgres", in one transaction:
-			REVOKE CONNECT, TEMPORARY ON DATABASE $new FROM "public";
-			` + grant + `ALTER DATABASE $new ALLOW_CONNECTIONS true CONNECTION LIMIT -1 IS_TEMPLATE false;
-			ALTER DATABASE $new RENAME TO "orchard";`)
+			ALTER DATABASE $new ALLOW_CONNECTIONS true CONNECTION LIMIT -1 IS_TEMPLATE false;
+			` + strings.Join(rest, ";\n") + ";")
 	}
+	const give, rename, revoke = `ALTER DATABASE $new OWNER TO "farmer"`, `ALTER DATABASE $new RENAME TO "orchard"`, `REVOKE CONNECT, TEMPORARY ON DATABASE "orchard" FROM "public"`
 	checkPlans(t, []planCase{
-		{reason: "nobody can connect until PUBLIC is shut out", plan: create("farmer", true, 0), script: closed("farmer", ""), undo: undo, rights: []string{"farmer"}},
-		{reason: "an ordinary admin must still get in", plan: create("farmer", false, 0), script: closed("farmer", "GRANT CONNECT ON DATABASE $new TO \"admin\";\n"), undo: undo},
-		{reason: "an admin gets into its own database", plan: create("", false, 0), script: closed("admin", ""), undo: undo},
-		{reason: "an open database is replaced by an open one", plan: create("farmer", false, acl.Connect|acl.Temporary), undo: undo,
-			script: spelled(`-- In database "postgres", outside a transaction:
-				CREATE DATABASE $new OWNER "farmer" TEMPLATE "template0" ALLOW_CONNECTIONS true CONNECTION LIMIT -1;
-				-- In database "postgres":
-				ALTER DATABASE $new RENAME TO "orchard";`)},
+		{reason: "nobody can connect until PUBLIC is shut out", plan: create("farmer", true, 0), script: script("farmer", rename, revoke), undo: undo, rights: []string{"farmer"}},
+		{reason: "an ordinary admin must still get in", plan: create("farmer", false, 0), script: script("admin", give, rename, revoke, `GRANT CONNECT ON DATABASE "orchard" TO "admin"`), undo: undo},
+		{reason: "an admin gets into its own database", plan: create("", false, 0), script: script("admin", rename, revoke), undo: undo},
+		{reason: "an open database is replaced by an open one", plan: create("farmer", false, acl.Connect|acl.Temporary), script: script("admin", give, rename), undo: undo},
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
@@ -16,16 +17,17 @@ import (
 func CreateDatabase(want Database, predecessors ...Predecessor) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
 		awaitTaken, awaitLeftover := findDatabase(ctx, r, want.Name), findDatabase(ctx, r, interimDatabaseName(want.Name))
+		template, errTemplate := optional(findDatabase(ctx, r, want.Template)())
 		taken, errTaken := optional(awaitTaken())
 		leftover, errLeftover := optional(awaitLeftover())
 		server, errServer := r.Server(ctx, r.Database())
-		if err := cmp.Or(errTaken, errLeftover, errServer); err != nil {
+		if err := cmp.Or(errTemplate, errTaken, errLeftover, errServer); err != nil {
 			return statement.Plan{}, err
 		}
 		if taken != nil && want.Name != sqltext.Unknown {
 			return statement.Plan{}, pgerror.Exists("database", want.Name)
 		}
-		return planDatabaseCreate(want, leftover, predecessors, server), nil
+		return planDatabaseCreate(want, leftover, template, predecessors, server), nil
 	}
 }
 
@@ -44,8 +46,19 @@ func UpdateDatabase(name string, want Database, oldOwner string) executor.Write 
 				return statement.Plan{}, err
 			}
 		}
-		return planDatabaseUpdate(have, want, contents, r.KnownServer()), nil
+		locksAdminOut, err := newOwnerLocksAdminOut(ctx, r, have, want.Owner)
+		return planDatabaseUpdate(have, want, contents, locksAdminOut, r.KnownServer()), err
 	}
+}
+
+// newOwnerLocksAdminOut reports whether the admin enters the database only through privileges that go with its ownership.
+func newOwnerLocksAdminOut(ctx context.Context, r *executor.Reader, have Database, owner string) (bool, error) {
+	if r.KnownServer().Superuser || cmp.Or(owner, have.Owner) == have.Owner {
+		return false, nil
+	}
+	database, errDatabase := namedSecurables(acl.OnDatabase).find(ctx, r, r.Database(), databaseObject(have.Name))()
+	roles, errRoles := readAdminRoles(ctx, r)
+	return roles.connectsWithout("", database.ACL) && !roles.connectsWithout("", database.ACL.WithOwner(have.Owner, owner)), cmp.Or(errDatabase, errRoles)
 }
 
 func readSharedObjects(ctx context.Context, r *executor.Reader, owner string) ([]sharedObject, error) {
@@ -65,7 +78,7 @@ func readSharedObjects(ctx context.Context, r *executor.Reader, owner string) ([
 }
 
 // DropDatabase ends a database's sessions and drops the database. It refuses a database that has another OID, unless oid is 0.
-func DropDatabase(name string, oid int) executor.Write {
+func DropDatabase(name string, oid uint32) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
 		have, err := ReadDatabase(ctx, r, name)
 		if err != nil {

@@ -3,9 +3,7 @@ package postgres
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
@@ -42,17 +40,23 @@ func planExtension(have *Extension, want Extension, withRequired bool, schemaOwn
 	return plan
 }
 
+// routineKey is an expression that tells the routine p from the others of its extension, in whatever schema that is.
+const routineKey = `pg_catalog.concat(p.proname, ARRAY(SELECT t.typname FROM pg_catalog.unnest(p.proargtypes) WITH ORDINALITY a (oid, place) ` +
+	`JOIN pg_catalog.pg_type t USING (oid) ORDER BY a.place))`
+
 // planClosedRoutines adds to an extension's create that PUBLIC may not run the routines that it could not run before.
-func planClosedRoutines(create statement.Plan, old Predecessor) statement.Plan {
+// Only the server knows by then which of those the extension still has.
+func planClosedRoutines(create statement.Plan, name string, old Predecessor) statement.Plan {
 	if len(old.Closed) == 0 {
 		return create
 	}
-	step, plain := create.Steps[0], create.Steps[0]
-	revoke := statement.New("REVOKE EXECUTE ON ROUTINE "+strings.Join(old.Closed, ", ")+" FROM PUBLIC", step.Statements[0].Rights...)
-	step.Statements, step.Fallback = append(slices.Clip(step.Statements), revoke), &statement.Fallback{
-		Codes: []string{pgerror.UndefinedFunction, pgerror.UndefinedObject, pgerror.InvalidSchemaName}, Reason: "the extension no longer has those routines", Step: plain,
-	}
-	return statement.Plan{Steps: []statement.Step{step}}
+	step := create.Steps[0]
+	return statement.InTransaction(step.Database, append(slices.Clip(step.Statements), statement.New("DO "+sqltext.Literal(`DECLARE routine pg_catalog.regprocedure;
+BEGIN
+  FOR routine IN SELECT p.oid FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_depend d ON d.classid = p.tableoid AND d.objid = p.oid
+    JOIN pg_catalog.pg_extension e ON d.refclassid = e.tableoid AND d.refobjid = e.oid AND d.deptype = 'e'
+    WHERE e.extname = `+sqltext.Literal(name)+` AND `+routineKey+` IN (`+sqltext.Literals(old.Closed)+`)
+  LOOP EXECUTE pg_catalog.concat('REVOKE EXECUTE ON ROUTINE ', routine, ' FROM PUBLIC'); END LOOP; END`), step.Statements[0].Rights...))...)
 }
 
 func planExtensionDrop(have Extension, cascade bool, dependents []string) statement.Plan {

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
@@ -62,22 +63,12 @@ func TestPlanExtensionDrop(t *testing.T) {
 }
 
 func TestPlanClosedRoutines(t *testing.T) {
-	create := func(closed ...string) statement.Plan {
-		return planClosedRoutines(planExtension(nil, Extension{Database: "orchard", Name: "dblink"}, false, "farmer"), Predecessor{Closed: closed})
+	create := planExtension(nil, Extension{Database: "orchard", Name: "dblink"}, false, "farmer")
+	if got := planClosedRoutines(create, "dblink", Predecessor{}).Statements(); len(got) != 1 {
+		t.Errorf("an extension that nobody has closed gets %v", got)
 	}
-	checkPlans(t, []planCase{{
-		reason: "an extension that nobody has closed is just created",
-		plan:   create(),
-		script: `-- In database "orchard":
-			CREATE EXTENSION "dblink";`,
-	}, {
-		reason: "routines are closed in the transaction that makes them",
-		plan:   create("barn.dblink(pg_catalog.text)", "barn.dblink_disconnect()"),
-		script: `-- In database "orchard", in one transaction:
-			CREATE EXTENSION "dblink";
-			REVOKE EXECUTE ON ROUTINE barn.dblink(pg_catalog.text), barn.dblink_disconnect() FROM PUBLIC;
-			-- In database "orchard", only if the extension no longer has those routines:
-			CREATE EXTENSION "dblink";`,
-		rights: []string{"farmer", "pg_database_owner"},
-	}})
+	plan := planClosedRoutines(create, "dblink", Predecessor{Closed: []string{"dblink{text}", "it's{}"}})
+	if got := plan.Statements(); len(plan.Steps) != 1 || len(got) != 2 || !strings.Contains(got[1].SQL, `IN (''dblink{text}'', ''it''''s{}'')`) {
+		t.Errorf("the routines are not closed in the transaction that makes them:\n%s", plan.Script())
+	}
 }

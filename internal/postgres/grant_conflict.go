@@ -43,13 +43,13 @@ func (g Grant) overlaps(other Grant) bool {
 	}
 	return slices.ContainsFunc(g.Objects, func(a string) bool {
 		return slices.ContainsFunc(other.Objects, func(b string) bool {
-			return g.unqualified(a) == g.unqualified(b) || g.Type.IsRoutine() && sameRoutine(a, b)
+			return g.unqualified(a) == g.unqualified(b) || g.Type.IsRoutine() && g.sameRoutine(a, b)
 		})
 	})
 }
 
-func sameRoutine(a, b string) bool {
+func (g Grant) sameRoutine(a, b string) bool {
 	nameA, argumentsA, signedA := sqltext.SplitSignature(a)
 	nameB, argumentsB, signedB := sqltext.SplitSignature(b)
-	return nameA == nameB && (!signedA || !signedB || slices.EqualFunc(argumentsA, argumentsB, strings.EqualFold))
+	return g.unqualified(nameA) == g.unqualified(nameB) && (!signedA || !signedB || slices.EqualFunc(argumentsA, argumentsB, strings.EqualFold))
 }

@@ -17,6 +17,8 @@ type grantChange struct {
 	from, to *selection
 	// others are the other grants of the configuration. What they give is never revoked.
 	others []*selection
+	// kept is never revoked either.
+	kept acl.Privileges
 }
 
 // grantTargets is what the server has of a grant's objects.
@@ -28,6 +30,17 @@ type grantTargets struct {
 	containers  statement.OIDs
 	// partial says that some objects have been left out.
 	partial bool
+}
+
+// withoutUntouchable leaves an extension's objects that the admin cannot act for out of a grant on all objects, and names them.
+func (t grantTargets) withoutUntouchable() (_ grantTargets, passedOver []securable) {
+	for _, group := range filter(t.objects, func(group securables) bool { return group.Untouchable }) {
+		for i := range group.Names {
+			passedOver, t.partial = append(passedOver, group.at(i)), true
+		}
+	}
+	t.objects = filter(t.objects, func(group securables) bool { return !group.Untouchable })
+	return t, passedOver
 }
 
 // grantBatch is the objects that need the same GRANT or REVOKE.
@@ -48,7 +61,7 @@ func (change *grantChange) spare(others []Grant) {
 		other := newSelection(g, nil)
 		if change.from != nil && other.listed != nil && g.Type.IsRoutine() {
 			for name, spelling := range change.from.listed {
-				if name.detail != "" && slices.ContainsFunc(g.Objects, func(o string) bool { return sameRoutine(o, spelling) }) {
+				if name.detail != "" && slices.ContainsFunc(g.Objects, func(o string) bool { return g.sameRoutine(o, spelling) }) {
 					other.listed[name] = spelling
 				}
 			}
@@ -72,10 +85,11 @@ func (change grantChange) listedNames() []string {
 
 // goalFor says what the role should hold on an object once the change is made.
 func (change grantChange) goalFor(object securable, owner string, major int) acl.Goal {
-	var goal acl.Goal
+	goal := acl.Goal{Spare: acl.Access{Held: change.kept}}
 	kept := change.to != nil && change.to.includes(object)
 	if kept {
-		goal = change.to.goalOn(object.kind, major)
+		wanted := change.to.goalOn(object.kind, major)
+		goal.Want, goal.Scope = wanted.Want, wanted.Scope
 	}
 	// An owner's privileges are its own: letting go of a grant does not take them. A schema's default privileges only
 	// add to an owner's, so there they go.

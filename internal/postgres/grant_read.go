@@ -25,7 +25,9 @@ type GrantState struct {
 	Uniform bool
 	// Strays describes the objects that have lost the name under which the grant lists them, and have kept its privileges.
 	Strays []string
-	OIDs   statement.OIDs
+	// LocksAdminOut says that the grant closes a database, and that the admin has no other way in.
+	LocksAdminOut bool
+	OIDs          statement.OIDs
 }
 
 // ReadGrant returns [pgerror.ErrNotFound] if the grant's role, database or schema is gone.
@@ -54,7 +56,20 @@ func ReadGrant(ctx context.Context, r *executor.Reader, g Grant) (_ GrantState, 
 		return GrantState{}, err
 	}
 	selected.settle(targets.objects)
+	if selected.listed == nil {
+		targets, _ = targets.withoutUntouchable()
+	}
+	way := unaffected
+	if g.Type == acl.OnDatabase && len(targets.objects) > 0 {
+		held := targets.objects[0].ACL
+		if way, err = readWayIn(ctx, r, g, held, g.Access, g.Exclusive && held.Access(g.Role).Held&acl.Connect != 0); err != nil {
+			return GrantState{}, err
+		} else if way == spareOwn {
+			selected.Access.Held |= acl.Connect
+		}
+	}
 	state := selected.compare(targets.objects, r.KnownServer().Major)
+	state.LocksAdminOut = way == grantToAdmin
 	state.OIDs = selected.oids(targets)
 	inPlace := setOf(state.OIDs[GrantObjects])
 	strays, err := selected.startStrays(ctx, r, filter(g.ObjectIDs, func(id int64) bool { return !inPlace[id] }))()
@@ -107,7 +122,9 @@ func selectObjects(ctx context.Context, r *executor.Reader, g Grant) (_ *selecti
 			signatures[object] = types.names
 		}
 	}
-	return newSelection(g, signatures), nil
+	s := newSelection(g, signatures)
+	s.sameSystem = len(g.ObjectIDs) > 0 && StartSystemID(ctx, r, g.Database)() == g.System
+	return s, nil
 }
 
 // startGrantTargets begins to read the objects of a grant's type that have one of the names, or with nil all in the

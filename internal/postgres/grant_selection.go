@@ -18,6 +18,8 @@ type selection struct {
 	listed map[listedName]string
 	// signatures has the argument types of each object that is a signature, by the object's spelling.
 	signatures map[string]string
+	// sameSystem says that the grant's ObjectIDs are of this server.
+	sameSystem bool
 }
 
 // listedName is an object's name, with a column's name or a routine's argument types in parentheses as its detail.

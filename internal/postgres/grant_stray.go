@@ -21,20 +21,16 @@ type stray struct {
 
 // startStrays begins to look for strays among some of the grant's ObjectIDs.
 func (s *selection) startStrays(ctx context.Context, r *executor.Reader, ids []int64) func() ([]stray, error) {
-	if len(ids) == 0 || s.listed == nil {
+	if len(ids) == 0 || s.listed == nil || !s.sameSystem {
 		return func() ([]stray, error) { return nil, nil }
 	}
 	oids := make([]string, len(ids))
 	for i, id := range ids {
 		oids[i] = strconv.FormatInt(id/columnsPerTable, 10)
 	}
-	awaitSystem := r.StartSystemID(ctx, s.Database)
 	await := executor.Start[securables](ctx, r, s.Database, statement.Select(securablesSQL(sourceOf(s.Type), "o.oid = ANY ($1::oid[])"), sqltext.Array(oids)))
 	return func() (strays []stray, _ error) {
 		groups, err := await()
-		if awaitSystem() != s.System {
-			return nil, err
-		}
 		listed := setOf(ids)
 		for _, group := range groups {
 			for i, id := range group.IDs {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
@@ -36,9 +35,6 @@ func ChangeGrant(from, to *Grant, others OtherGrants) executor.Write {
 		}
 		home := change.home(r.Database())
 		awaitStrays := func() ([]stray, error) { return nil, nil }
-		if from != nil && len(from.ObjectIDs) > 0 {
-			r.StartSystemID(ctx, home)() // A refusal must not abort the transaction.
-		}
 		server, err := r.Begin(ctx, home, change.lockName())
 		if err != nil {
 			return statement.Plan{}, err
@@ -51,14 +47,18 @@ func ChangeGrant(from, to *Grant, others OtherGrants) executor.Write {
 		if err = cmp.Or(err, errStrays); err != nil {
 			return statement.Plan{}, err
 		}
+		var passedOver []securable
 		if change.inSchema() && change.Creator == "" && change.listedNames() == nil {
-			targets = lasting.narrow(targets)
+			targets, passedOver = lasting.narrow(targets).withoutUntouchable()
 		}
 		// The other grants are read under the lock: a grant that is declared later is also applied later.
 		others := others.duringApply(r)
 		change.spare(others(change.Scope()))
 		sent := sentGrants{server: server}
-		if err := sent.add(change, targets); err != nil {
+		if change, err = sent.keepWayIn(ctx, r, change, targets); err == nil {
+			err = sent.add(change, targets)
+		}
+		if err != nil {
 			return statement.Plan{}, err
 		}
 		for _, found := range strays {
@@ -78,10 +78,26 @@ func ChangeGrant(from, to *Grant, others OtherGrants) executor.Write {
 			plan.Steps[0].MayBeStale = r.Applying()
 		}
 		if to != nil {
-			plan.OIDs = change.to.oids(targets)
+			plan.OIDs, plan.Warnings = change.to.oids(targets), warnOfUntouchable(change, passedOver)
 		}
 		return plan, nil
 	}
+}
+
+func warnOfUntouchable(change grantChange, passedOver []securable) []statement.Warning {
+	passedOver = filter(passedOver, change.to.includes)
+	if change.from != nil || len(passedOver) == 0 {
+		return nil
+	}
+	slices.SortFunc(passedOver, securable.compare)
+	names := make([]string, len(passedOver))
+	for i, object := range passedOver {
+		names[i] = object.String()
+	}
+	return []statement.Warning{{
+		Summary: fmt.Sprintf("Grants on all %ss in %s.%s pass over an extension's", change.Type, change.Database, change.Schema),
+		Detail:  "These belong to a superuser, for whom the admin cannot act: " + sqltext.SomeOf(names) + ".",
+	}}
 }
 
 // lastingObjects has the objects that every attempt so far has seen. A grant on all objects fails if one is dropped
@@ -100,44 +116,6 @@ func (l *lastingObjects) narrow(targets grantTargets) grantTargets {
 	}
 	*l = setOf(ids)
 	return targets
-}
-
-// sentGrants gathers the statements of a grant's own change, and of the revokes on its strays.
-type sentGrants struct {
-	server     statement.Server
-	changes    []grantChange
-	batches    [][]grantBatch
-	statements []statement.Statement
-}
-
-func (s *sentGrants) add(change grantChange, targets grantTargets) error {
-	batches := change.batches(targets.objects, s.server.Major)
-	statements, err := planGrantChange(change, targets, batches, s.server)
-	s.changes, s.batches, s.statements = append(s.changes, change), append(s.batches, batches), append(s.statements, statements...)
-	return err
-}
-
-func (s *sentGrants) addStray(ctx context.Context, r *executor.Reader, found stray, to *selection, others OtherGrants) error {
-	change := grantChange{Grant: found.Grant, from: found.selection}
-	if change.spare(others(change.Scope())); to != nil && to.Schema == found.Schema {
-		change.others = append(change.others, to)
-	}
-	targets, err := change.readTargets(ctx, r)
-	if err != nil {
-		return err
-	}
-	return s.add(change, targets)
-}
-
-// check fails if the server has answered a statement with a mere warning.
-func (s *sentGrants) check(ctx context.Context, r *executor.Reader) error {
-	for i, change := range s.changes {
-		after, err := change.readTargets(ctx, r)
-		if err = cmp.Or(err, checkApplied(s.batches[i], change.batches(after.objects, s.server.Major))); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func selectChange(ctx context.Context, r *executor.Reader, from, to *Grant) (change grantChange, err error) {
@@ -174,18 +152,4 @@ func (change grantChange) readTargets(ctx context.Context, r *executor.Reader) (
 		targets.objects = change.foreseenObjects(r.Forecast(), targets.objects, r.KnownServer())
 	}
 	return targets, cmp.Or(err, errColumns)
-}
-
-// explainPassedOn adds to the server's refusal of a revoke who is in the way.
-func explainPassedOn(role string, batches []grantBatch, fix string) func(context.Context, *executor.Reader, error) error {
-	return func(_ context.Context, _ *executor.Reader, err error) error {
-		var holders []string
-		for _, batch := range batches {
-			holders = append(holders, batch.passedOn...)
-		}
-		if len(holders) == 0 || !pgerror.HasCode(err, pgerror.DependentObjectsStillExist) {
-			return err
-		}
-		return fmt.Errorf("%s has passed these privileges on, to %s; revoke those as %[1]s first%[3]s", role, sqltext.SomeOf(holders), fix)
-	}
 }

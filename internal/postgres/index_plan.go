@@ -15,7 +15,7 @@ import (
 // indexedTable is a table to index, or one of its partitions.
 type indexedTable struct {
 	Table
-	OID, Parent int
+	OID, Parent int64
 	SchemaOwner string
 	Partitioned bool
 	// Indexes says, for each index that the table has, whether the index is in use. The others are leftovers of failed builds.
@@ -40,7 +40,7 @@ func planIndexCreate(found namedIndexes, want Index, tables []indexedTable, conc
 	case !concurrently:
 		plan.Steps = append(plan.Steps, planBlockingBuild(want, table, ""))
 	case table.Partitioned:
-		partitions := map[int][]indexedTable{}
+		partitions := map[int64][]indexedTable{}
 		for _, t := range tables[1:] {
 			partitions[t.Parent] = append(partitions[t.Parent], t)
 		}
@@ -98,7 +98,7 @@ func (x Index) concurrencyLock() string {
 
 // planBuildByPartition does what the server cannot do concurrently in one command. The parent's index becomes valid with
 // its last partition. undo drops the indexes above this one, and with them all that is attached to those.
-func planBuildByPartition(x Index, table indexedTable, partitions map[int][]indexedTable, undo []statement.Step) []statement.Step {
+func planBuildByPartition(x Index, table indexedTable, partitions map[int64][]indexedTable, undo []statement.Step) []statement.Step {
 	x.Partitioned = true
 	steps := []statement.Step{planBlockingBuild(x, table, "ONLY ")}
 	steps[0].Undo = undo

@@ -2,6 +2,9 @@ package postgres
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
@@ -13,7 +16,8 @@ type Membership struct {
 	Role, Grantor string
 	// RoleOID and MemberOID are set by a read.
 	RoleOID, MemberOID int64
-	Admin              bool
+	// BySuperuser says that the grantor is a superuser.
+	Admin, BySuperuser bool
 	// Inherit and Set are nil before PostgreSQL 16. In a membership to be made, nil leaves the option to the server.
 	Inherit, Set *bool
 	// DefaultInherit asks for the Inherit that a new membership would get.
@@ -26,6 +30,7 @@ type Membership struct {
 const membershipsOfRole = `
 	SELECT json_agg(json_build_object('role', pg_get_userbyid(m.roleid), 'grantor', pg_get_userbyid(m.grantor),
 		'roleoid', m.roleid::int8, 'memberoid', m.member::int8, 'admin', m.admin_option, 'inherit', j->'inherit_option', 'set', j->'set_option',
+		'bysuperuser', (SELECT rolsuper FROM pg_roles WHERE oid = m.grantor),
 		'implicit', r.rolcreaterole AND m.grantor = 10 AND m.admin_option AND j @> '{"inherit_option": false, "set_option": false}')
 		ORDER BY m.roleid, m.grantor)
 	FROM pg_auth_members m, to_jsonb(m) j
@@ -99,6 +104,29 @@ func changeMembership(member string, plan func(Role, statement.Server) ([]statem
 			return statement.Plan{}, err
 		}
 		statements, err := plan(role, server)
+		if slices.ContainsFunc(statements, isRevoke) {
+			checkRevoked(r, member, func(after Role) []statement.Statement {
+				left, _ := plan(after, server) // It has passed once.
+				return left
+			})
+		}
 		return statement.InTransaction(r.Database(), statements...), err
 	}
+}
+
+func isRevoke(s statement.Statement) bool { return strings.HasPrefix(s.SQL, "REVOKE") }
+
+// checkRevoked fails the transaction if a membership is still to be revoked at its end. From PostgreSQL 16, the server
+// answers the revoke of another role's grant with a mere warning.
+func checkRevoked(r *executor.Reader, member string, plan func(after Role) []statement.Statement) {
+	if server := r.KnownServer(); server.Superuser || !server.AtLeast(16) {
+		return
+	}
+	r.BeforeCommit(func(ctx context.Context) error {
+		after, err := roles(false).find(ctx, r, r.Database(), roleObject(member))()
+		if left := filter(plan(after), isRevoke); err == nil && len(left) > 0 {
+			return fmt.Errorf("%s had no effect, because a superuser has granted that membership; have a superuser revoke it", left[0])
+		}
+		return err
+	})
 }

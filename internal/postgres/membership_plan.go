@@ -93,10 +93,11 @@ func grantMembership(member string, m Membership) statement.Statement {
 	return statement.New(sql).With(statement.Effect{Verb: statement.Joins, Object: roleObject(member), To: m.Role})
 }
 
-// revokeMembership names the grantor from PostgreSQL 16, where a plain REVOKE passes over another role's grant with only a warning.
+// revokeMembership names the grantor from PostgreSQL 16, where a plain REVOKE passes over another role's grant with only a
+// warning. Only a superuser may name a superuser. RDS records its own as every grantor, and lets a plain REVOKE through.
 func revokeMembership(option, member string, m Membership, server statement.Server) statement.Statement {
 	s := statement.New("REVOKE " + option + sqltext.Identifier(m.Role) + " FROM " + sqltext.Identifier(member))
-	if server.AtLeast(16) {
+	if server.AtLeast(16) && (server.Superuser || !m.BySuperuser) {
 		s = statement.New(s.SQL+" GRANTED BY "+sqltext.Identifier(m.Grantor), m.Grantor)
 	}
 	s.DemotesAdmin = member == server.Admin

@@ -67,6 +67,10 @@ func interimName(step, name string) string {
 
 func interimPrefix(step string) string { return "terraform_" + step + "_" }
 
+// mayEndSession is a condition on pg_stat_activity. Only a superuser may end a superuser's session.
+const mayEndSession = `(pg_catalog.pg_has_role(usesysid, 'USAGE') OR pg_catalog.pg_has_role('pg_signal_backend', 'USAGE') ` +
+	`AND usesysid IN (SELECT oid FROM pg_catalog.pg_roles WHERE NOT rolsuper))`
+
 // masked returns a statement that spell writes twice: as it is sent, and as it is shown. spell passes each secret through secret.
 func masked(spell func(secret func(string) string) string, rights ...string) statement.Statement {
 	var secrets []string
@@ -84,7 +88,7 @@ const secretWords = `pass|pwd|secret|token|key|credential`
 
 var (
 	secretName  = regexp.MustCompile(`(?i)` + secretWords)
-	secretValue = regexp.MustCompile(`(?is)(` + secretWords + `)\w*"?\s*[=:]|://[^/@]*:.*@`)
+	secretValue = regexp.MustCompile(`(?is)(` + secretWords + `)\w*"?\s*[=:]|://[^/@]*:.*@|^\w+:[^/\s]\S*@\w`)
 )
 
 // maskIfSecret passes a value through secret if the name of its option or setting suggests a secret, or the value is a

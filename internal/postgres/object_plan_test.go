@@ -94,6 +94,7 @@ func TestPlannersMaskValuesWhoseNamesSuggestASecret(t *testing.T) {
 	for _, c := range []struct{ reason, name, value, want string }{
 		{"a host is no secret", "host", "db1", "db1"},
 		{"a password is a secret", "sslpassword", "hunter2", "masked"},
+		{"so is one before a host", "dsn", "ann:hunter2@tcp(db)/x", "masked"},
 		{"the name may have any case", "app.API_Key", "hunter2", "masked"},
 		{"a token is a secret", "access_token", "hunter2", "masked"},
 		{"a switch holds no secret", "password_required", "false", "false"},

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
@@ -22,4 +23,14 @@ func NameOf(ctx context.Context, r *executor.Reader, database string, kind state
 		return "", err
 	}
 	return found[0].Name, nil
+}
+
+// StartSystemID begins to ask, in any database, for the number that initdb gave the server. An OID means something only
+// together with that. The answer is empty if the server does not tell.
+func StartSystemID(ctx context.Context, r *executor.Reader, database string) func() string {
+	await := r.StartConstant(ctx, database, statement.Select(`SELECT system_identifier FROM pg_control_system()`))
+	return func() string {
+		rows, _ := await()
+		return strings.Join(executor.Texts(rows), "")
+	}
 }

@@ -10,10 +10,9 @@ import (
 	"strconv"
 
 	"github.com/xdg-go/scram"
-	"github.com/xdg-go/stringprep"
 )
 
-const scramIterations = 4096
+const defaultIterations = 4096
 
 var (
 	scramVerifier = regexp.MustCompile(`^SCRAM-SHA-256\$(\d+):([A-Za-z0-9+/=]+)\$[A-Za-z0-9+/=]+:[A-Za-z0-9+/=]+$`)
@@ -25,13 +24,13 @@ func isVerifier(password string) bool {
 }
 
 // verifierOf keeps a password from being sent in clear, where it would reach the server's log. Empty means none.
-func verifierOf(password string) (string, error) {
+func verifierOf(password string, iterations int) (string, error) {
 	if password == "" || isVerifier(password) {
 		return password, nil
 	}
 	salt := make([]byte, 16)
 	rand.Read(salt)
-	verifier, err := deriveVerifier(password, salt, scramIterations)
+	verifier, err := deriveVerifier(password, salt, iterations)
 	if err != nil {
 		return "", errors.New("the password could not be hashed") // The library's error may quote the password.
 	}
@@ -39,11 +38,7 @@ func verifierOf(password string) (string, error) {
 }
 
 func deriveVerifier(password string, salt []byte, iterations int) (string, error) {
-	// Like the server and libpq, take the bytes as they are when SASLprep refuses them.
-	if prepared, err := stringprep.SASLprep.Prepare(password); err == nil && prepared != "" {
-		password = prepared
-	}
-	client, err := scram.SHA256.NewClientUnprepped("", password, "")
+	client, err := scram.SHA256.NewClientUnprepped("", prepare(password), "")
 	if err != nil {
 		return "", err
 	}

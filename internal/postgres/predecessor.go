@@ -21,7 +21,7 @@ type Predecessor struct {
 	ACL acl.List
 	// Function is set for a function.
 	Function Function
-	// Closed has the signatures of an extension's routines from which somebody has revoked what PUBLIC had.
+	// Closed has the routineKey of each of an extension's routines from which somebody has revoked what PUBLIC had.
 	Closed []string
 }
 
@@ -47,7 +47,7 @@ func FunctionPredecessor(ctx context.Context, r *executor.Reader, like Function)
 // ExtensionPredecessor reads an extension that is about to be replaced. What its own script revokes, it will revoke again.
 func ExtensionPredecessor(ctx context.Context, r *executor.Reader, like Extension) (Predecessor, error) {
 	found, err := executor.Read[Predecessor](ctx, r, like.Database, statement.Select(`
-		SELECT ARRAY(SELECT (pg_identify_object(p.tableoid, p.oid, 0)).identity
+		SELECT ARRAY(SELECT `+routineKey+`
 			FROM pg_depend d JOIN pg_proc p ON (p.tableoid, p.oid) = (d.classid, d.objid)
 			LEFT JOIN pg_init_privs i ON (i.classoid, i.objoid) = (p.tableoid, p.oid)
 			WHERE (d.refclassid, d.refobjid, d.deptype) = (e.tableoid, e.oid, 'e') AND NOT has_function_privilege('public', p.oid, 'EXECUTE')
@@ -60,18 +60,20 @@ func ExtensionPredecessor(ctx context.Context, r *executor.Reader, like Extensio
 func planAsClosedAs(predecessors []Predecessor, object statement.Object, name string, fresh acl.List, owner string, rights ...string) []statement.Statement {
 	var statements []statement.Statement
 	for _, grantee := range slices.Sorted(maps.Keys(fresh)) {
-		var excess acl.Privileges
+		var excess acl.Access
 		for _, old := range predecessors {
-			excess |= fresh.Access(grantee).Held &^ old.ACL.Access(grantee).Held &^ old.ACL.Access(acl.Public).Held
+			excess = excess.With(fresh.Access(grantee).Without(old.ACL.Access(grantee).With(old.ACL.Access(acl.Public))))
 		}
-		if excess == 0 || grantee == owner {
-			continue
+		for _, change := range []acl.Change{{Revoke: true, Privileges: excess.Held}, {Revoke: true, Option: true, Privileges: excess.Grantable &^ excess.Held}} {
+			if change.Privileges == 0 || grantee == owner {
+				continue
+			}
+			revoke := statement.New(change.SQL(sqltext.Identifier(grantee), name, ""), rights...)
+			if grantee == acl.Public {
+				revoke.Effect = statement.Effect{Verb: statement.Closes, Object: object, Privileges: change.Privileges}
+			}
+			statements = append(statements, revoke)
 		}
-		revoke := statement.New(acl.Change{Revoke: true, Privileges: excess}.SQL(sqltext.Identifier(grantee), name, ""), rights...)
-		if grantee == acl.Public {
-			revoke.Effect = statement.Effect{Verb: statement.Closes, Object: object, Privileges: excess}
-		}
-		statements = append(statements, revoke)
 	}
 	return statements
 }

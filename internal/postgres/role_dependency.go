@@ -16,7 +16,7 @@ import (
 
 // roleDependencies is what depends on a role, database by database.
 type roleDependencies struct {
-	OID                          int
+	OID                          int64
 	Name                         string
 	Login, Replication, Sessions bool
 	// Members has each member's name as its Role.
@@ -111,7 +111,7 @@ func inspectRole(ctx context.Context, r *executor.Reader, role roleDependencies)
 							'table', json_build_object('schema', n.nspname, 'name', c.relname, 'owner', pg_get_userbyid(c.relowner)),
 							'roles', ARRAY(SELECT pg_get_userbyid(named) FROM unnest(p.polroles) named)) ORDER BY p.oid)
 						FROM pg_policy p JOIN pg_class c ON c.oid = p.polrelid JOIN pg_namespace n ON n.oid = c.relnamespace
-						WHERE $1 = ANY (p.polroles)) AS policies`, strconv.Itoa(role.OID)))
+						WHERE $1 = ANY (p.polroles)) AS policies`, strconv.FormatInt(role.OID, 10)))
 		}
 	}
 	for i, await := range awaits {

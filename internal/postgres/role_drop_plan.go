@@ -21,9 +21,7 @@ type handOver struct {
 }
 
 func newHandOver(role roleDependencies, drop RoleDrop, server statement.Server) handOver {
-	if server.Heir != role.Name {
-		drop.Heir = cmp.Or(drop.Heir, server.Heir)
-	}
+	drop.Heir = cmp.Or(filter([]string{drop.Heir, server.Heir, ""}, func(heir string) bool { return heir != role.Name })...)
 	return handOver{role: role, heir: cmp.Or(drop.Heir, server.Admin), byDefault: drop.Heir == "", keepsPolicies: drop.Keep}
 }
 
@@ -63,8 +61,7 @@ func planEndSessions(role roleDependencies, server statement.Server) []statement
 	if !role.Sessions || role.Name == server.Login {
 		return nil
 	}
-	end := statement.New(fmt.Sprintf(`SELECT pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity WHERE usesysid = '%d' AND `+
-		`(pg_catalog.pg_has_role(usesysid, 'USAGE') OR pg_catalog.pg_has_role('pg_signal_backend', 'USAGE'))`, role.OID), role.Name)
+	end := statement.New(fmt.Sprintf(`SELECT pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity WHERE usesysid = '%d' AND `+mayEndSession, role.OID), role.Name)
 	return []statement.Step{{Database: server.Database, Statements: []statement.Statement{end}, Condition: "the role has open connections"}}
 }
 

@@ -10,7 +10,7 @@ import (
 
 const endPickersSessions = `
 	-- In database "postgres", only if the role has open connections:
-	SELECT pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity WHERE usesysid = '16400' AND (pg_catalog.pg_has_role(usesysid, 'USAGE') OR pg_catalog.pg_has_role('pg_signal_backend', 'USAGE'));`
+	SELECT pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity WHERE usesysid = '16400' AND ` + mayEndSession + ";"
 
 func pickerWith(places ...rolePlace) roleDependencies {
 	return roleDependencies{OID: 16400, Name: "picker", Places: places}

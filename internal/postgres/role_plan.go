@@ -20,21 +20,21 @@ func planRoleCreate(interim *Role, want RoleChange, server statement.Server) sta
 		return statement.InTransaction(server.Database, planRoleUpdate(*interim, want, server)...)
 	}
 	blank := newRole(want.Name)
-	return statement.InTransaction(server.Database, append(
-		[]statement.Statement{roleCommand("CREATE", blank, want).With(roleObject(want.Name).Created(""))}, planRoleExtras(blank, want, server)...)...)
+	create := roleCommand("CREATE", blank, want).With(roleObject(want.Name).Created(""))
+	return statement.InTransaction(server.Database, slices.Concat(withServerHashing(create), planRoleExtras(blank, want, server))...)
 }
 
 // planRoleUpdate takes a password that is hashed already.
 func planRoleUpdate(have Role, want RoleChange, server statement.Server) []statement.Statement {
 	statements := planOwnerAndName("ALTER ROLE "+sqltext.Identifier(have.Name), roleObject(have.Name), "", "", want.Name)
 	if len(roleClauses(have, want.Role)) > 0 || want.Password != nil {
-		statements = append(statements, roleCommand("ALTER", have, want))
+		statements = append(statements, withServerHashing(roleCommand("ALTER", have, want))...)
 	}
 	return append(statements, planRoleExtras(have, want, server)...)
 }
 
 func roleCommand(verb string, have Role, want RoleChange) statement.Statement {
-	return masked(func(secret func(string) string) string {
+	command := masked(func(secret func(string) string) string {
 		words := append([]string{verb, "ROLE", sqltext.Identifier(want.Name)}, roleClauses(have, want.Role)...)
 		if want.Password != nil && *want.Password == "" {
 			words = append(words, "PASSWORD NULL")
@@ -43,6 +43,18 @@ func roleCommand(verb string, have Role, want RoleChange) statement.Statement {
 		}
 		return strings.Join(words, " ")
 	})
+	if want.clear != "" {
+		command.Password, command.Unlogged = &statement.Password{Role: want.Name, Text: want.clear}, *want.Password == want.clear
+	}
+	return command
+}
+
+// withServerHashing asks for the same kind of verifier that the provider would make. Older servers default to md5.
+func withServerHashing(command statement.Statement) []statement.Statement {
+	if !command.Unlogged {
+		return []statement.Statement{command}
+	}
+	return []statement.Statement{statement.New("SET LOCAL password_encryption = 'scram-sha-256'"), command}
 }
 
 // roleClauses names only what changes, because most admins may not even mention SUPERUSER or REPLICATION.
@@ -73,14 +85,18 @@ func roleClauses(have, want Role) []string {
 
 // planRoleExtras changes what CREATE ROLE and ALTER ROLE have no clause for.
 func planRoleExtras(have Role, want RoleChange, server statement.Server) []statement.Statement {
-	statements := planComment("ROLE "+sqltext.Identifier(want.Name), have.Comment, want.Comment)
-	if want.MemberOf == nil && len(want.Leaves) > 0 {
-		want.MemberOf = new(filter(have.MemberOf(), func(role string) bool { return !slices.Contains(want.Leaves, role) }))
+	return slices.Concat(planComment("ROLE "+sqltext.Identifier(want.Name), have.Comment, want.Comment),
+		planMemberships(have, want, server), planRoleSettings(want.Name, have.Settings, want.Settings))
+}
+
+func planMemberships(have Role, want RoleChange, server statement.Server) []statement.Statement {
+	switch {
+	case want.MemberOf != nil:
+		return planMemberOf(want.Name, have, *want.MemberOf, server)
+	case len(want.Leaves) > 0:
+		return planMemberOf(want.Name, have, filter(have.MemberOf(), func(role string) bool { return !slices.Contains(want.Leaves, role) }), server)
 	}
-	if want.MemberOf != nil {
-		statements = append(statements, planMemberOf(want.Name, have, *want.MemberOf, server)...)
-	}
-	return append(statements, planRoleSettings(want.Name, have.Settings, want.Settings)...)
+	return nil
 }
 
 func planRoleSettings(role string, have, want RoleSettings) []statement.Statement {

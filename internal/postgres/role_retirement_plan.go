@@ -17,7 +17,7 @@ func (d roleDependencies) retiredName() string {
 	if IsRetiredRole(d.Name) {
 		return d.Name
 	}
-	return interimName(retired, d.Name) + "_" + strconv.Itoa(d.OID)
+	return interimName(retired, d.Name) + "_" + strconv.FormatInt(d.OID, 10)
 }
 
 // IsRetiredRole reports whether a name is that of a role whose replacement has been cut short.
@@ -48,6 +48,7 @@ func planRoleRetirement(role roleDependencies, drop RoleDrop, successor string, 
 					Database: place.Database, Statements: []statement.Statement{policy.planRoles(append(slices.Clip(policy.Roles), interim))}, Undo: undo,
 					Purpose: fmt.Sprintf("keeping policy %q of database %q for the new role", policy.Name, place.Database),
 				})
+				undo = append(statement.InTransaction(place.Database, policy.planRoles(policy.Roles)).Steps, undo...)
 			}
 		}
 	}

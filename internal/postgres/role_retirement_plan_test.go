@@ -64,6 +64,8 @@ func TestPlanRoleRetirement(t *testing.T) {
 			ALTER POLICY "own" ON "barn"."apples" TO "crew", "picker", $new; -- blocks reads and writes of table "barn"."apples"
 			-- In database "postgres":
 			ALTER ROLE "picker" RENAME TO $old;` + clearShopAndDrop),
+		undo: map[int]string{1: `-- In database "shop":
+			ALTER POLICY "own" ON "barn"."apples" TO "crew", "picker"; -- blocks reads and writes of table "barn"."apples"`},
 	}, {
 		reason: "members that inherit stay bound by a restrictive policy, and get no admin option",
 		plan:   retire(withMembers(restrictive, policyOnApples("done", "picker", interimPicker)), true),

@@ -20,23 +20,32 @@ type RoleChange struct {
 	MemberOf *[]string
 	// Leaves lists memberships to end, while MemberOf is nil.
 	Leaves []string
+
+	// clear is the password as the user has written it, if Password is that or a verifier of it.
+	clear string
 }
 
-// hashed returns the change with a verifier in place of its password.
-func (c RoleChange) hashed() (RoleChange, error) {
-	if c.Password == nil {
+// hashed returns the change with a verifier in place of its password, unless the server is to make that.
+func (c RoleChange) hashed(policy passwordPolicy) (RoleChange, error) {
+	if c.Password == nil || isVerifier(*c.Password) {
 		return c, nil
 	}
-	verifier, err := verifierOf(*c.Password)
+	if c.clear = *c.Password; policy.inClear {
+		return c, nil
+	}
+	verifier, err := verifierOf(c.clear, policy.iterations)
 	c.Password = &verifier
 	return c, err
 }
 
+func (c RoleChange) password() string { return *cmp.Or(c.Password, new("")) }
+
 // CreateRole makes a role, or finishes the one that [RetireRole] has begun.
 func CreateRole(want RoleChange) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
-		want, err := want.hashed()
-		if err != nil {
+		policy, errPolicy := readPasswordPolicy(ctx, r, want.password())
+		want, err := want.hashed(policy)
+		if err = cmp.Or(errPolicy, err); err != nil {
 			return statement.Plan{}, err
 		}
 		server, err := r.Begin(ctx, r.Database())
@@ -58,12 +67,19 @@ func CreateRole(want RoleChange) executor.Write {
 func UpdateRole(name string, want RoleChange) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
 		want := want
+		if name == want.Name {
+			want.PasswordAfterRename = ""
+		}
+		policy, err := readPasswordPolicy(ctx, r, want.password(), want.PasswordAfterRename)
+		if err != nil {
+			return statement.Plan{}, err
+		}
 		server, err := r.Begin(ctx, r.Database(), roleLock(name))
 		if err != nil {
 			return statement.Plan{}, err
 		}
 		awaitRole := roles(false).find(ctx, r, r.Database(), roleObject(name))
-		if name != want.Name && want.Password == nil && want.PasswordAfterRename != "" {
+		if want.Password == nil && want.PasswordAfterRename != "" {
 			if voided, err := mayHaveMD5(ctx, r, name, server); err != nil {
 				return statement.Plan{}, err
 			} else if voided || md5Verifier.MatchString(want.PasswordAfterRename) {
@@ -71,7 +87,10 @@ func UpdateRole(name string, want RoleChange) executor.Write {
 			}
 		}
 		have, errRead := awaitRole()
-		want, errHash := want.hashed()
+		want, errHash := want.hashed(policy)
+		if want.MemberOf != nil || len(want.Leaves) > 0 {
+			checkRevoked(r, want.Name, func(after Role) []statement.Statement { return planMemberships(after, want, server) })
+		}
 		return statement.InTransaction(r.Database(), planRoleUpdate(have, want, server)...), cmp.Or(errRead, errHash)
 	}
 }

@@ -23,6 +23,8 @@ type securables struct {
 	// IDs has each object's OID times columnsPerTable, plus a column's number. Key is the objects' schema, if they have one.
 	IDs []int64
 	Key string
+	// Untouchable says that they are part of an extension, and belong to a superuser for whom the admin cannot act.
+	Untouchable bool
 }
 
 const columnsPerTable = 10000
@@ -51,7 +53,7 @@ func (s securables) oids() []int64 {
 
 // only returns the objects at the positions that keep accepts.
 func (s securables) only(keep func(i int) bool) securables {
-	kept := securables{Kind: s.Kind, Owner: s.Owner, ACL: s.ACL, Key: s.Key}
+	kept := securables{Kind: s.Kind, Owner: s.Owner, ACL: s.ACL, Key: s.Key, Untouchable: s.Untouchable}
 	for i, name := range s.Names {
 		if !keep(i) {
 			continue
@@ -124,10 +126,12 @@ const (
 
 func securablesSQL(source, condition string) string {
 	return `
-		SELECT o.key, o.kind, pg_get_userbyid(o.owner) AS owner, (` + explodeACL + `) AS acl, json_agg(o.name) AS names,
+		SELECT o.key, o.kind, untouchable, pg_get_userbyid(o.owner) AS owner, (` + explodeACL + `) AS acl, json_agg(o.name) AS names,
 			json_agg(o.detail) FILTER (WHERE o.detail IS NOT NULL) AS details, json_agg(o.oid::int8 * ` + strconv.Itoa(columnsPerTable) + ` + o.number) AS ids
-		FROM (` + source + `) o (key, kind, name, detail, owner, acl, oid, number)
-		WHERE ` + condition + ` GROUP BY o.key, o.kind, o.owner, o.acl`
+		FROM (` + source + `) o (key, kind, name, detail, owner, acl, oid, number),
+			LATERAL (SELECT CASE WHEN o.owner IN (SELECT oid FROM pg_roles WHERE rolsuper AND NOT pg_has_role(oid, 'USAGE')) THEN EXISTS (
+				SELECT FROM pg_depend d WHERE d.objid = o.oid AND d.deptype = 'e' AND d.classid IN ('pg_class'::regclass, 'pg_proc'::regclass)) END AS untouchable) u
+		WHERE ` + condition + ` GROUP BY o.key, o.kind, o.owner, o.acl, untouchable`
 }
 
 // foreseenSecurable is newSecurable for an object that an earlier statement creates.

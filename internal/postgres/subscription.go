@@ -30,15 +30,18 @@ func ReadSubscription(ctx context.Context, r *executor.Reader, like Subscription
 	if err != nil {
 		return Subscription{}, err
 	}
-	connInfo := "NULL"
+	connInfo, oid := "NULL", "0"
+	if server.Superuser || server.AtLeast(14) { // Before that, the column may not be public.
+		oid = "s.oid::int8"
+	}
 	if server.Superuser {
 		connInfo = "s.subconninfo"
 	}
 	subscriptions := catalog[Subscription]{
 		Catalog: executor.Catalog[Subscription]{SQL: `
-			SELECT s.subname AS key, s.oid::int8, d.datname AS database, s.subname AS name, pg_get_userbyid(s.subowner) AS owner,
+			SELECT s.subname AS key, ` + oid + ` AS oid, d.datname AS database, s.subname AS name, pg_get_userbyid(s.subowner) AS owner,
 				s.subslotname AS slot, ` + connInfo + ` AS conninfo, s.subpublications AS publications, s.subenabled AS enabled,
-				EXISTS (SELECT FROM pg_stat_subscription w WHERE w.subname = s.subname AND w.subid = s.oid AND w.pid IS NOT NULL) AS running
+				EXISTS (SELECT FROM pg_stat_subscription w JOIN pg_stat_activity a USING (pid) WHERE w.subname = s.subname AND a.datid = s.subdbid) AS running
 			FROM pg_subscription s JOIN pg_database d ON d.oid = s.subdbid`},
 		foresee: func(f *forecast.Forecast, _ forecast.Entry, s Subscription) (Subscription, bool) {
 			s.Database, s.Owner = f.DatabaseName(s.Database), f.OwnerName(s.Owner)

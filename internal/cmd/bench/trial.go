@@ -105,7 +105,7 @@ func (b *bench) startServer(ctx context.Context, w workload) (*pgserver.Server, 
 		"max_logical_replication_workers": "0",
 	}}
 	if w.labels {
-		module, err := toolchain.LabelProvider(ctx, b.postgres)
+		module, err := toolchain.ServerModule(ctx, b.postgres, "anylabel")
 		if err != nil {
 			return nil, err
 		}

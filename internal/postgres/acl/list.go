@@ -74,17 +74,19 @@ func (l List) WithOwner(oldOwner, newOwner string) List {
 	})
 }
 
-// HoldersFrom lists, sorted, the grantees to whom a role has passed on what a change revokes from that role.
+// HoldersFrom lists, sorted, the grantees to whom a role has passed on what a change revokes from that role, also by way of others.
 func (l List) HoldersFrom(role, owner string, c Change) []string {
-	var holders []string
 	if !c.Revoke || role == owner {
 		return nil
 	}
-	for grantee, entries := range l {
-		if slices.ContainsFunc(entries, func(e Entry) bool { return e.Grantor == role && e.Privilege&c.Privileges != 0 }) {
-			holders = append(holders, grantee)
+	chain := []string{role}
+	for i := 0; i < len(chain); i++ {
+		for grantee, entries := range l {
+			passedOn := slices.ContainsFunc(entries, func(e Entry) bool { return e.Grantor == chain[i] && e.Privilege&c.Privileges != 0 })
+			if passedOn && grantee != owner && !slices.Contains(chain, grantee) {
+				chain = append(chain, grantee)
+			}
 		}
 	}
-	slices.Sort(holders)
-	return holders
+	return slices.Sorted(slices.Values(chain[1:]))
 }

@@ -23,6 +23,7 @@ type Result struct {
 	// Adopted is the plan's Adopts, and Idle says that it had no statement.
 	Adopted, Idle bool
 	OIDs          statement.OIDs
+	Warnings      []statement.Warning
 	// Refusal is the error over which a step's fallback has run.
 	Refusal error
 }
@@ -75,6 +76,10 @@ type application struct {
 	leftovers []statement.Step
 	// staleFailure is the failure of a step that may have been planned from an outdated read.
 	staleFailure error
+	// losses counts the connections that were lost over the current step's statements.
+	losses int
+	// commitsBorrowing says that acting as one role has not been enough.
+	commitsBorrowing bool
 
 	onFailure func(context.Context, *Reader, error) error
 	result    Result
@@ -84,8 +89,10 @@ func (a *application) complete(ctx context.Context) error {
 	return retry(ctx, func() (*retryPolicy, error) {
 		err := a.locks.inTurn(ctx, func() error { return a.attempt(ctx) })
 		switch {
-		case err == nil, errors.Is(err, pgerror.ErrUnconfirmed):
+		case err == nil, errors.Is(err, pgerror.ErrUnconfirmed), errors.Is(err, errLostTwice):
 			return nil, err
+		case errors.Is(err, errOtherWay):
+			return inAnotherWay, err
 		case isLockTimeout(err):
 			return a.locks.policy(), err
 		case isTransient(err), a.staleFailure != nil:
@@ -113,7 +120,7 @@ func (a *application) attempt(ctx context.Context) error {
 		if err := a.runWithFallback(ctx, step, reader); err != nil {
 			return a.stepFailed(step, err)
 		}
-		reader.tx, reader.beforeCommit = nil, nil
+		reader.tx, reader.beforeCommit, a.losses = nil, nil, 0
 	}
 	return nil
 }
@@ -132,7 +139,7 @@ func (a *application) plan(ctx context.Context, reader *Reader) error {
 		return staleFailure
 	}
 	a.planned, a.steps, a.leftovers = plan.Steps, plan.Steps, nil
-	a.onFailure, a.result = reader.onFailure, Result{Adopted: plan.Adopts, Idle: len(plan.Steps) == 0, OIDs: plan.OIDs}
+	a.onFailure, a.result = reader.onFailure, Result{Adopted: plan.Adopts, Idle: len(plan.Steps) == 0, OIDs: plan.OIDs, Warnings: plan.Warnings}
 	return nil
 }
 
@@ -160,7 +167,7 @@ func (a *application) stepFailed(step statement.Step, err error) error {
 
 func (a *application) runWithFallback(ctx context.Context, step statement.Step, reader *Reader) error {
 	err := a.run(ctx, step, reader)
-	if step.Fallback == nil || !pgerror.HasCode(err, step.Fallback.Codes...) || errors.Is(err, errConnectionLost) {
+	if step.Fallback == nil || !pgerror.HasCode(err, step.Fallback.Codes...) || errors.Is(err, errConnectionLost) || errors.Is(err, errOtherWay) {
 		return err
 	}
 	a.result.Refusal = err
@@ -168,12 +175,22 @@ func (a *application) runWithFallback(ctx context.Context, step statement.Step, 
 }
 
 // run runs one step. The step goes on in the reader's transaction, if the reader has one in the step's database.
-func (a *application) run(ctx context.Context, step statement.Step, reader *Reader) error {
+func (a *application) run(ctx context.Context, step statement.Step, reader *Reader) (err error) {
 	var secrets []string
 	for _, s := range step.Statements {
 		secrets = append(secrets, s.Secrets...)
 		if s.DemotesAdmin {
 			a.executor.adminDemoted.Store(true)
+		}
+		if s.Effect.Object.Kind == statement.Role && s.Effect.Verb != statement.HandsOver {
+			defer func() {
+				if err == nil {
+					a.executor.refusedRoles.Clear()
+				}
+			}()
+		}
+		if p := s.Password; p != nil && p.Role == a.executor.KnownServer().Login && a.executor.options.ExpectPassword != nil {
+			a.executor.options.ExpectPassword(p.Text)
 		}
 	}
 	if tx := reader.tx; tx != nil && tx.conn.database == step.Database && step.Done == nil && step.Disconnects == "" {
@@ -190,6 +207,18 @@ func (a *application) run(ctx context.Context, step statement.Step, reader *Read
 		}
 		return tx.complete(ctx, step.Statements, nil)
 	}), secrets)
+}
+
+var errLostTwice = errors.New("the same statements have ended the session twice, and may crash the server, so they were not sent again; see the server's log")
+
+// countLoss takes the failure of statements that have been sent.
+func (a *application) countLoss(err error) error {
+	if errors.Is(err, errConnectionLost) {
+		if a.losses++; a.losses >= 2 {
+			return fmt.Errorf("%w: %w", errLostTwice, err)
+		}
+	}
+	return err
 }
 
 func (e *Executor) log(ctx context.Context, database string, s statement.Statement) {

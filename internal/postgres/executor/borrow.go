@@ -4,69 +4,75 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 // An admin that is no superuser borrows the rights of other roles for one step. The memberships hang off a temporary
-// role, so returning them never touches a membership that the admin has for another reason, and what a crash leaves can be
-// told from a user's memberships.
+// role, so returning them never touches a membership that the admin has for another reason.
+//
+// Managed services have their own rules for who may grant what, and no catalog shows those. So the admin tries, and after a
+// refusal runs the step without that role. A statement that did need the role then fails with the server's reason.
 
-// TemporaryRolePrefix starts the name of a temporary role. The time after which the role is abandoned follows.
+// TemporaryRolePrefix starts the name of a temporary role.
 const TemporaryRolePrefix = "terraform_temporary_"
 
-func temporaryRoleName(ctx context.Context) string {
-	deadline, limited := ctx.Deadline()
-	if !limited {
-		deadline = time.Now().Add(time.Hour)
-	}
-	return fmt.Sprintf("%s%d_%s", TemporaryRolePrefix, deadline.Unix(), rand.Text()[:8])
-}
+func temporaryRoleName() string { return TemporaryRolePrefix + rand.Text()[:16] }
 
-// planBorrowing finds out which of the rights that the statements need the admin lacks and may take. A role that cannot
-// be borrowed is left out, so that the statement which needs its rights fails with the server's reason.
-func planBorrowing(ctx context.Context, r *Reader, database string, statements []statement.Statement, temporaryRole string) (borrowing, error) {
-	server, future := r.KnownServer(), r.forecast.Find(statement.Object{Kind: statement.Database, Name: database})
-	if server.Superuser {
-		return borrowing{}, nil
+// errOtherWay marks a refusal after which the step is run again in another way.
+var errOtherWay = errors.New("the server has refused one way to do this")
+
+// findLackingRights returns the roles to borrow for some statements in a database.
+func findLackingRights(ctx context.Context, r *Reader, database string, statements []statement.Statement) (lackingRights, error) {
+	server, needed := r.KnownServer(), neededRights(statements)
+	lacking := lackingRights{currentUser: server.Login}
+	if server.Superuser || len(needed) == 0 || slices.Equal(needed, []string{server.Login}) || r.executor.isRefused(anyRole) {
+		return lacking, nil
 	}
-	var roles []borrowedRole
-	futureNames := map[string]string{} // by stored name
-	for _, name := range neededRights(statements) {
+	foreseen := func(kind statement.Kind, name string) forecast.Entry {
+		return r.forecast.Find(statement.Object{Kind: kind, Name: name})
+	}
+	future, futureNames := foreseen(statement.Database, database), map[string]string{} // by stored name
+	for _, name := range needed {
 		if name == statement.DatabaseOwner {
 			name = cmp.Or(future.Owner, name)
 		}
-		role := statement.Object{Kind: statement.Role, Name: name}
-		if slices.Contains(r.forecast.Find(statement.Object{Kind: statement.Role, Name: server.Login}).Joined, name) {
-			continue
-		}
-		createdHere := slices.ContainsFunc(statements, func(s statement.Statement) bool { return s.Effect == role.Created("") })
-		if stored := r.forecast.Find(role).Stored; stored == "" || createdHere || name == sqltext.Unknown {
-			roles = append(roles, borrowedRole{Name: name})
-		} else if name != server.Login {
+		created := statement.Object{Kind: statement.Role, Name: name}.Created("")
+		createdHere := slices.ContainsFunc(statements, func(s statement.Statement) bool { return s.Effect == created })
+		switch stored := foreseen(statement.Role, name).Stored; {
+		case name == server.Login, slices.Contains(foreseen(statement.Role, server.Login).Joined, name):
+		case stored == "" || createdHere || name == sqltext.Unknown:
+			lacking.roles = append(lacking.roles, borrowedRole{Name: name})
+		default:
 			futureNames[stored] = name
 		}
 	}
-	if len(futureNames) > 0 {
-		found, err := findBorrowable(ctx, r, future.Stored, slices.Sorted(maps.Keys(futureNames)))
-		if err != nil {
-			return borrowing{}, err
-		}
-		for _, role := range found {
+	found, err := readLackingRights(ctx, r, future.Stored, slices.Sorted(maps.Keys(futureNames)))
+	if err != nil {
+		return lacking, err
+	}
+	for _, admin := range found {
+		lacking.currentUser = admin.Name
+		for _, role := range admin.Lacks {
 			role.Name = cmp.Or(futureNames[role.Name], r.forecast.OwnerName(role.Name))
-			roles = append(roles, role)
+			lacking.roles = append(lacking.roles, role)
 		}
 	}
-	for i, role := range roles {
-		joined := r.forecast.Find(statement.Object{Kind: statement.Role, Name: role.Name}).Joined
-		roles[i].Circular = role.Circular || slices.Contains(joined, server.Login)
+	for i, role := range lacking.roles {
+		if role.Circular == nil && slices.Contains(foreseen(statement.Role, role.Name).Joined, server.Login) {
+			lacking.roles[i].Circular = &circularMembership{}
+		}
 	}
-	return newBorrowing(roles, temporaryRole, server), nil
+	lacking.roles = slices.DeleteFunc(lacking.roles, func(role borrowedRole) bool { return r.executor.isRefused(role.Name) })
+	return lacking, nil
 }
 
 func neededRights(statements []statement.Statement) []string {
@@ -78,91 +84,71 @@ func neededRights(statements []statement.Statement) []string {
 	return slices.DeleteFunc(slices.Compact(roles), func(role string) bool { return role == "" })
 }
 
-func findBorrowable(ctx context.Context, r *Reader, database string, roles []string) ([]borrowedRole, error) {
-	held, mayJoin := `pg_has_role(r.oid, 'USAGE')`, `me.rolcreaterole`
+type storedAdmin struct {
+	Name  string
+	Lacks []borrowedRole
+}
+
+// readLackingRights leaves out superusers, whom nobody else may join, and everything for an admin that cannot create a role.
+func readLackingRights(ctx context.Context, r *Reader, database string, roles []string) ([]storedAdmin, error) {
+	held := `pg_has_role(r.oid, 'USAGE')`
 	if r.KnownServer().AtLeast(16) {
 		held += ` AND pg_has_role(r.oid, 'SET')`
-		mayJoin += ` AND pg_has_role(r.oid, 'MEMBER WITH ADMIN OPTION')`
 	}
 	// Rights that come through another write's temporary role can vanish at any moment, so they do not count as held.
 	rows, err := r.StartShared(ctx, r.Database(), statement.Select(`
-		SELECT json_build_object('name', r.rolname, 'circular', back.member IS NOT NULL, 'circularadmin', back.admin_option)
-		FROM pg_roles r
-		JOIN pg_roles me ON me.rolname = current_user AND me.oid <> r.oid
-		LEFT JOIN pg_auth_members back ON back.roleid = me.oid AND back.member = r.oid
-		WHERE r.rolname = ANY ($1::name[] || (SELECT pg_get_userbyid(datdba) FROM pg_database WHERE datname = $2 AND $3::name = ANY ($1::name[])))
-			AND r.rolname <> $3 AND NOT r.rolsuper AND `+mayJoin+`
-			AND (NOT (`+held+`) OR EXISTS (SELECT FROM pg_roles temporary
-				WHERE temporary.rolname ~ '^`+TemporaryRolePrefix+`' AND pg_has_role(temporary.oid, r.oid, 'MEMBER')))`,
+		SELECT json_build_object('name', me.rolname, 'lacks', (
+			SELECT json_agg(json_build_object('name', r.rolname,
+				'circular', (SELECT json_build_object('admin', m.admin_option, 'inherit', j->'inherit_option', 'set', j->'set_option')
+					FROM pg_auth_members m, to_jsonb(m) j WHERE m.roleid = me.oid AND m.member = r.oid LIMIT 1),
+				'exposed', EXISTS (SELECT FROM pg_auth_members m, to_jsonb(m) j WHERE m.roleid = me.oid AND NOT j @> '{"inherit_option": false, "set_option": false}')
+					OR EXISTS (SELECT FROM pg_roles iam WHERE iam.rolname = 'rds_iam' AND pg_has_role(r.oid, iam.oid, 'MEMBER') AND NOT pg_has_role(iam.oid, 'USAGE'))))
+			FROM pg_roles r
+			WHERE r.rolname = ANY ($1::name[] || (SELECT pg_get_userbyid(datdba) FROM pg_database WHERE datname = $2 AND $3::name = ANY ($1::name[])))
+				AND r.rolname <> $3 AND r.oid <> me.oid AND NOT r.rolsuper AND me.rolcreaterole
+				AND (NOT (`+held+`) OR EXISTS (SELECT FROM pg_roles temporary
+					WHERE temporary.rolname ~ '^`+TemporaryRolePrefix+`' AND pg_has_role(temporary.oid, r.oid, 'MEMBER')))))
+		FROM pg_roles me WHERE me.rolname = current_user`,
 		sqltext.Array(roles), database, statement.DatabaseOwner))()
 	if err != nil {
 		return nil, err
 	}
-	return decode[borrowedRole](rows)
+	return decode[storedAdmin](rows)
 }
 
-// withCommittedRights borrows for a step that runs outside a transaction, which takes a transaction before and one after.
-func (e *Executor) withCommittedRights(ctx context.Context, step statement.Step, work func() error) error {
-	server, err := e.Reader().Server(ctx, step.Database)
-	if err != nil {
-		return err
-	}
-	roles := neededRights(step.Statements)
-	if server.Superuser || len(roles) == 0 {
-		return work()
-	}
-	// While a circular membership is revoked, another write would not know to revoke it, nor let it be restored.
-	unlock, err := e.steps.Lock(ctx, "the rights of "+sqltext.Identifiers(roles))
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	var borrowed borrowing
-	_, err = e.Apply(ctx, func(ctx context.Context, r *Reader) (_ statement.Plan, err error) {
-		if _, err = r.Begin(ctx, server.Database); err == nil {
-			borrowed, err = planBorrowing(ctx, r, step.Database, step.Statements, temporaryRoleName(ctx))
-		}
-		return statement.InTransaction(server.Database, borrowed.borrow...), err
-	})
-	if err != nil {
-		// Nothing of the step has been tried, so the caller must not take its outcome for unconfirmed.
-		return fmt.Errorf("taking the rights of %s: %s", sqltext.Identifiers(roles), err.Error())
-	}
-	if !borrowed.circular {
-		unlock()
-	}
-	defer func() {
-		ctx, cancel := cleanupContext(ctx)
-		defer cancel()
-		// What the step did must be reported as it is. If this fails, a later apply drops the temporary role.
-		_ = e.runSteps(ctx, statement.InTransaction(server.Database, borrowed.giveBack...).Steps)
-	}()
-	return work()
+func (e *Executor) isRefused(role string) bool {
+	_, refused := e.refusedRoles.Load(role)
+	return refused
 }
 
-// sweepTemporaryRoles drops, before the first write, the temporary roles that killed applies have left: those past their
-// deadline, and all of them when the admin has no other client on the server. The write that follows reports any trouble.
+// noteRefusal takes the failure of a statement, and its Borrows. Later attempts go without that role.
+func (e *Executor) noteRefusal(role string, err error) error {
+	refusal, refused := errors.AsType[*pgconn.PgError](err)
+	// The classes of a statement that was interrupted, rather than judged.
+	if role == "" || !refused || isTransient(err) || slices.Contains([]string{"53", "55", "57"}, refusal.Code[:2]) {
+		return err
+	}
+	e.refusedRoles.Store(role, true)
+	return fmt.Errorf("%w: %w", errOtherWay, err)
+}
+
+// sweepTemporaryRoles drops, before the first write, the temporary roles that killed applies have left. One that is still
+// in use has done its work, since the server checks rights when a statement begins. The write that follows reports any trouble.
 func (e *Executor) sweepTemporaryRoles(ctx context.Context, database string) {
-	if ctx.Value(sweepingKey{}) != nil {
+	if ctx.Value(sweepingKey{}) == nil {
+		e.sweepOnce.Do(func() { e.dropTemporaryRoles(ctx, database) })
+	}
+}
+
+func (e *Executor) dropTemporaryRoles(ctx context.Context, database string) {
+	ctx = context.WithValue(ctx, sweepingKey{}, true)
+	if server, err := e.Reader().Server(ctx, database); err != nil || server.Superuser {
 		return
 	}
-	e.sweepOnce.Do(func() {
-		ctx := context.WithValue(ctx, sweepingKey{}, true)
-		if server, err := e.Reader().Server(ctx, database); err != nil || server.Superuser {
-			return
-		}
-		found, err := e.ask(ctx, database, statement.Select(`SELECT rolname FROM pg_roles
-			WHERE rolname ~ '^`+TemporaryRolePrefix+`[0-9]{10}_[A-Z2-7]{8}$' AND pg_has_role(oid, 'MEMBER')
-				AND (split_part(rolname, '_', 3) < floor(extract(epoch FROM now()))::text
-					OR NOT EXISTS (SELECT FROM pg_stat_activity WHERE usename = session_user AND pid <> ALL ($1::int[])))`,
-			sqltext.Array(e.pool.backends())))
-		if err != nil {
-			return
-		}
-		for _, name := range Texts(found[0]) {
-			_ = e.runSteps(ctx, statement.InTransaction(database, statement.New("DROP ROLE IF EXISTS "+sqltext.Identifier(name))).Steps)
-		}
-	})
+	found, err := e.ask(ctx, database, statement.Select(`SELECT rolname FROM pg_roles WHERE rolname ~ '^`+TemporaryRolePrefix+`' AND pg_has_role(oid, 'MEMBER')`))
+	for i := 0; err == nil && i < len(found[0]); i++ {
+		_ = e.runSteps(ctx, statement.InTransaction(database, statement.New("DROP ROLE IF EXISTS "+sqltext.Identifier(string(found[0][i][0])))).Steps)
+	}
 }
 
 // sweepingKey marks the context of the sweep's own writes, which must not wait for the sweep.

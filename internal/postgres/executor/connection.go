@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 var errConnectionLost = errors.New("the connection to the server was lost")
@@ -35,6 +37,8 @@ type command struct {
 	args []string
 	// rows receives the result, if the caller wants it.
 	rows *Rows
+	// borrows is as in [statement.Statement].
+	borrows string
 }
 
 // send runs commands in one round trip, and in one transaction unless they say otherwise. It returns how many completed.
@@ -63,21 +67,16 @@ func (c *connection) send(ctx context.Context, commands ...command) (completed i
 // sessionSetting is the commands that change a setting of the session, and change it back.
 type sessionSetting struct{ set, reset string }
 
-// sendWithSettings runs a command that no transaction can hold, under settings of the session. The settings, the command
-// and the reset leave together, so that a pooler keeps them on one session. started gets that session's process.
-func (c *connection) sendWithSettings(ctx context.Context, sql string, settings []sessionSetting, started func(pid string)) error {
-	parts := []string{sql}
-	for _, setting := range settings {
-		parts = slices.Concat([]string{setting.set}, parts, []string{setting.reset})
-	}
-	parts = slices.Insert(parts, 0, "SELECT pg_catalog.pg_backend_pid()")
+// sendEach runs commands one by one, whatever becomes of the earlier ones, and returns the error of each. They leave
+// together, so that a pooler keeps them on one session. started gets that session's process.
+func (c *connection) sendEach(ctx context.Context, commands []statement.Statement, started func(pid string)) []error {
 	pipeline := c.StartPipeline(ctx)
-	for _, part := range parts {
-		pipeline.SendQueryParams(part, nil, nil, nil, nil)
+	for _, command := range slices.Concat([]statement.Statement{statement.New("SELECT pg_catalog.pg_backend_pid()")}, commands) {
+		pipeline.SendQueryParams(command.SQL, nil, nil, nil, nil)
 		pipeline.SendPipelineSync()
 	}
-	failure := pipeline.Flush()
-	for synced := 0; synced < len(parts) && !c.IsClosed(); {
+	failures, broken, synced := make([]error, len(commands)+1), pipeline.Flush(), 0
+	for broken == nil && synced < len(failures) {
 		result, err := pipeline.GetResults()
 		switch result := result.(type) {
 		case *pgconn.ResultReader:
@@ -88,16 +87,20 @@ func (c *connection) sendWithSettings(ctx context.Context, sql string, settings 
 		case *pgconn.PipelineSync:
 			synced++
 		}
-		failure = cmp.Or(failure, err)
-		if _, refused := errors.AsType[*pgconn.PgError](err); err != nil && !refused {
-			break
+		if _, refused := errors.AsType[*pgconn.PgError](err); refused && !c.IsClosed() {
+			failures[synced] = cmp.Or(failures[synced], err)
+		} else {
+			broken = err
 		}
 	}
-	failure = c.markLost(cmp.Or(failure, pipeline.Close()))
-	if ctx.Err() != nil {
-		_ = c.Close(ctx) // The cancellation may have hit the reset, so the session must not be used again.
+	broken = c.markLost(cmp.Or(broken, pipeline.Close()))
+	for i := synced; i < len(failures); i++ {
+		failures[i] = broken
 	}
-	return failure
+	if ctx.Err() != nil || broken != nil || failures[len(commands)] != nil {
+		_ = c.Close(ctx) // A reset may have been lost, so the session must not be used again.
+	}
+	return failures[1:]
 }
 
 func (c *connection) markLost(err error) error {

@@ -8,12 +8,7 @@
 package executor
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,12 +23,15 @@ import (
 type Options struct {
 	// Connect opens one connection.
 	Connect func(ctx context.Context, database string) (*pgconn.PgConn, error)
+	// ExpectPassword, if set, is told of a password that the admin is about to get.
+	ExpectPassword func(password string)
 	// Log receives each statement of a write, without its secrets, just before the statement is sent.
 	Log func(ctx context.Context, database, sql string)
 	// Database is where statements about server-wide objects run.
 	Database string
 	// Admin and Heir are as in [statement.Server]. An empty Admin means the role that logged in.
 	Admin, Heir string
+	Hashing     statement.Hashing
 	// ReadVerifiers lets a superuser read password verifiers.
 	ReadVerifiers bool
 	// MaxConnections caps the connections to all databases together. Zero or less is no cap.
@@ -57,11 +55,12 @@ type Executor struct {
 	// writers leaves one connection of the pool to reads, and so to the watch on the writes' waits.
 	writers *semaphore.Weighted
 
-	server       atomic.Pointer[statement.Server]
-	systemID     atomic.Pointer[string]
-	behindPooler atomic.Bool
-	adminDemoted atomic.Bool
-	sweepOnce    sync.Once
+	server    atomic.Pointer[firstLogin]
+	constants sync.Map // a *request for each query
+	// refusedRoles has the roles that the server has not let the admin borrow, since the last change to any role.
+	refusedRoles                                 sync.Map
+	behindPooler, adminDemoted, refusesVerifiers atomic.Bool
+	sweepOnce                                    sync.Once
 }
 
 // New returns an executor without connecting.
@@ -77,43 +76,5 @@ func New(options Options) *Executor {
 	return e
 }
 
-// KnownServer returns what is known of the server without connecting.
-func (e *Executor) KnownServer() statement.Server {
-	if server := e.server.Load(); server != nil {
-		return *server
-	}
-	return statement.Server{Major: e.options.ExpectedMajor, Admin: e.options.Admin, Heir: e.options.Heir, Database: e.options.Database}
-}
-
 // Close ends the idle connections. The executor stays usable.
 func (e *Executor) Close() { e.pool.closeIdle() }
-
-// highestProcessID is Linux's. A login that reports a higher ID was answered by a pooler, which makes its IDs up.
-const highestProcessID = 1 << 22
-
-func (e *Executor) connect(ctx context.Context, database string) (*pgconn.PgConn, error) {
-	pg, err := e.options.Connect(ctx, database)
-	if err != nil {
-		return nil, err
-	}
-	version := pg.ParameterStatus("server_version")
-	major, err := strconv.Atoi(version[:len(version)-len(strings.TrimLeft(version, "0123456789"))])
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("the server reports the unreadable version %q", version), pg.Close(ctx))
-	}
-	// Such a database takes any bytes, and would refuse to send one object's stray byte, or anything along with it, as UTF-8.
-	if pg.ParameterStatus("server_encoding") == "SQL_ASCII" {
-		if err := pg.Exec(ctx, "SET client_encoding = 'SQL_ASCII'").Close(); err != nil {
-			return nil, errors.Join(err, pg.Close(ctx))
-		}
-	}
-	login, superuser := pg.ParameterStatus("session_authorization"), pg.ParameterStatus("is_superuser") == "on"
-	e.server.CompareAndSwap(nil, &statement.Server{
-		Major: major, Superuser: superuser, ReadsVerifiers: superuser && e.options.ReadVerifiers,
-		Login: login, Admin: cmp.Or(e.options.Admin, login), Heir: e.options.Heir, Database: e.options.Database,
-	})
-	if pg.PID() > highestProcessID {
-		e.behindPooler.Store(true)
-	}
-	return pg, nil
-}

@@ -3,6 +3,7 @@ package executor
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
@@ -48,7 +49,9 @@ func (e *Executor) acquire(ctx context.Context, database string) (*connection, e
 			checked = true
 		}
 		conn, err := e.pool.acquire(ctx, database)
-		if err != nil {
+		if errors.Is(err, errHeldBack) {
+			continue
+		} else if err != nil {
 			return nil, e.explainRefusedLogin(ctx, database, err)
 		}
 		if checked || !e.behindPooler.Load() {
@@ -61,7 +64,8 @@ func (e *Executor) acquire(ctx context.Context, database string) (*connection, e
 // explainRefusedLogin asks the catalog why a database refused a login. Only the catalog's word makes a database "gone".
 func (e *Executor) explainRefusedLogin(ctx context.Context, database string, refusal error) error {
 	aboutDatabase := pgerror.HasCode(refusal,
-		pgerror.InvalidCatalogName, pgerror.ObjectNotInPrerequisiteState, pgerror.ProtocolViolation, pgerror.TooManyConnections)
+		pgerror.InvalidCatalogName, pgerror.ObjectNotInPrerequisiteState, pgerror.ProtocolViolation, pgerror.TooManyConnections,
+		pgerror.InsufficientPrivilege, pgerror.InternalError)
 	if database == e.options.Database || !aboutDatabase {
 		return refusal
 	}
@@ -70,9 +74,10 @@ func (e *Executor) explainRefusedLogin(ctx context.Context, database string, ref
 
 // checkDatabaseIsOpen returns the catalog's reason why a database cannot be entered, or nil if the catalog gives none.
 func (e *Executor) checkDatabaseIsOpen(ctx context.Context, database string) error {
-	type access struct{ Invalid, Closed, Full bool }
+	type access struct{ Invalid, Closed, Full, Denied bool }
 	accesses := Catalog[access]{SQL: `
-		SELECT datname AS key, datconnlimit = -2 AS invalid, NOT datallowconn AS closed, datconnlimit = 0 AS full FROM pg_database`}
+		SELECT datname AS key, datconnlimit = -2 AS invalid, NOT datallowconn AS closed, datconnlimit = 0 AS full,
+			NOT has_database_privilege(session_user, oid, 'CONNECT') AS denied FROM pg_database`}
 	found, err := accesses.Start(ctx, e.Reader(), e.options.Database, database)()
 	if err == nil && len(found) == 0 { // The database may be newer than the cache.
 		found, err = Read[access](ctx, e.Reader(), e.options.Database, statement.Select(accesses.SQL+" WHERE datname = $1", database))
@@ -86,6 +91,8 @@ func (e *Executor) checkDatabaseIsOpen(ctx context.Context, database string) err
 		return pgerror.InvalidDatabase(database)
 	case found[0].Closed || found[0].Full && !e.KnownServer().Superuser:
 		return &pgerror.ClosedError{Database: database}
+	case found[0].Denied:
+		return &pgerror.ClosedError{Database: database, ToAdmin: true}
 	}
 	return nil
 }

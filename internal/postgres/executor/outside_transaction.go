@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
@@ -20,24 +21,36 @@ func (a *application) runOutsideTransaction(ctx context.Context, step statement.
 		}
 		defer unlock()
 	}
-	return a.executor.withCommittedRights(ctx, step, func() error {
-		return a.whenClear(ctx, step, func(ctx context.Context) error {
-			conn, err := a.executor.acquireForWrite(ctx, step.Database)
-			if err != nil {
-				return err
-			}
-			pid, err := a.sendUnlessDone(ctx, conn, step)
-			a.executor.releaseAfterWrite(ctx, conn)
-			if pid != "" && errors.Is(err, errConnectionLost) {
-				return a.executor.settleStatement(ctx, step, pid, err)
-			}
+	lacking, err := findLackingRights(ctx, a.executor.Reader(), step.Database, step.Statements)
+	if err != nil {
+		return err
+	}
+	err = a.whenClear(ctx, step, func(ctx context.Context) error {
+		conn, err := a.executor.acquireForWrite(ctx, step.Database)
+		if err != nil {
 			return err
-		})
+		}
+		pid, err := a.sendUnlessDone(ctx, conn, step, lacking)
+		a.executor.releaseAfterWrite(ctx, conn)
+		if pid == "" || !errors.Is(err, errConnectionLost) {
+			return err
+		}
+		if err = a.executor.settleStatement(ctx, step, pid, a.countLoss(err)); a.commitsBorrowing {
+			a.executor.dropTemporaryRoles(ctx, step.Database)
+		}
+		return err
 	})
+	// One role may lack a right that the statement needs, or a schema on the search path.
+	if !a.commitsBorrowing && len(planCommittedBorrowing(lacking, "", a.executor.KnownServer()).before) > 0 &&
+		pgerror.HasCode(err, pgerror.InsufficientPrivilege, pgerror.UndefinedFunction, pgerror.UndefinedObject) {
+		a.commitsBorrowing = true
+		return fmt.Errorf("%w: %w", errOtherWay, err)
+	}
+	return err
 }
 
 // sendUnlessDone returns the process that got the statements, if any did.
-func (a *application) sendUnlessDone(ctx context.Context, conn *connection, step statement.Step) (pid string, err error) {
+func (a *application) sendUnlessDone(ctx context.Context, conn *connection, step statement.Step, lacking lackingRights) (pid string, err error) {
 	results, err := conn.ask(ctx, statement.Select(sessionQuery), *step.Done)
 	if err != nil {
 		return "", err
@@ -55,12 +68,44 @@ func (a *application) sendUnlessDone(ctx context.Context, conn *connection, step
 	a.locks.describe(step.Statements)
 	for i := 0; i < len(step.Statements) && err == nil; i++ {
 		s := step.Statements[i]
-		a.executor.log(ctx, step.Database, s)
 		err = a.locks.watch(ctx, current, s.Blocks != statement.Nothing, func() error {
-			return conn.sendWithSettings(ctx, s.SQL, a.settingsFor(s), func(pid string) { process.Store(&pid) })
+			return a.sendAlone(ctx, conn, s, lacking, func(pid string) { process.Store(&pid) })
 		})
 	}
 	return current().pid, err
+}
+
+// sendAlone sends a statement together with the settings and the rights that it runs under.
+func (a *application) sendAlone(ctx context.Context, conn *connection, s statement.Statement, lacking lackingRights, started func(pid string)) error {
+	server := a.executor.KnownServer()
+	rights := planSwitch(s, lacking, temporaryRoleName(), server)
+	settings := a.settingsFor(s)
+	if a.commitsBorrowing {
+		rights = planCommittedBorrowing(lacking, temporaryRoleName(), server)
+	} else if len(rights.before) > 0 {
+		settings = append(settings, keepSearchPath())
+	}
+	for _, logged := range slices.Concat(rights.before, []statement.Statement{s}, rights.after) {
+		a.executor.log(ctx, conn.database, logged)
+	}
+	var before, after []statement.Statement
+	if len(rights.before) > 0 {
+		before = slices.Concat([]statement.Statement{statement.New("BEGIN")}, rights.before, []statement.Statement{statement.New("COMMIT")})
+	}
+	for _, setting := range settings {
+		before, after = slices.Insert(before, 0, statement.New(setting.set)), append(after, statement.New(setting.reset))
+	}
+	parts := slices.Concat(before, []statement.Statement{s}, rights.after, after)
+	failures := conn.sendEach(ctx, parts, started)
+	if failures[len(before)] == nil {
+		return nil
+	}
+	// If the rights could not be had, that is why the statement has failed.
+	first := slices.IndexFunc(failures, func(err error) bool { return err != nil })
+	if !pgerror.HasCode(failures[len(before)], pgerror.InsufficientPrivilege) {
+		first = len(before)
+	}
+	return a.executor.noteRefusal(parts[first].Borrows, failures[first])
 }
 
 func (a *application) settingsFor(s statement.Statement) []sessionSetting {
@@ -73,7 +118,7 @@ func (a *application) settingsFor(s statement.Statement) []sessionSetting {
 		settings = append(settings, sessionSetting{"SELECT " + set, "SELECT " + reset})
 	}
 	if s.Unlogged {
-		settings = append(settings, sessionSetting{muteServerLog(false), "RESET ALL"})
+		settings = append(settings, sessionSetting{muteServerLog("SESSION"), "RESET ALL"})
 	}
 	return settings
 }

@@ -6,8 +6,8 @@ import (
 	"io"
 	"math"
 	"net"
+	"regexp"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -80,7 +80,7 @@ func (p *pool) acquire(ctx context.Context, database string) (*connection, error
 
 		select {
 		case result := <-pending:
-			if !pgerror.HasCode(result.err, pgerror.TooManyConnections) || !p.shrinkToServerLimit(database, result.err) {
+			if !isFull(result.err) || !p.shrinkToServerLimit(database, result.err) {
 				return result.conn, result.err
 			}
 			pending, full = nil, isDatabaseFull(result.err)
@@ -162,6 +162,15 @@ func (p *pool) dial(ctx context.Context, database string) (conn *connection, _ e
 	return conn, err
 }
 
+// isFull reports whether a login was refused for lack of a free connection. Poolers have no code of their own for that.
+func isFull(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && (refusal.Code == pgerror.TooManyConnections ||
+		pgerror.HasCode(err, pgerror.InternalError, pgerror.ProtocolViolation) && fullPooler.MatchString(refusal.Message))
+}
+
+var fullPooler = regexp.MustCompile(`(?i)max.?(client|conn)|too many|no more connections`)
+
 // isDatabaseFull tells one database's connection limit from the server's and the role's, which have the same code.
 func isDatabaseFull(err error) bool {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
@@ -172,11 +181,11 @@ func isDatabaseFull(err error) bool {
 // stays down delays a run once. A server that never answered fails at once, unless it hung up in mid-login.
 func (p *pool) isTransientOutage(err error) bool {
 	_, unreachable := errors.AsType[*net.OpError](err)
-	hungUp := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	hungUp := errors.Is(err, errConnectionLost) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// A connection that was just closed keeps its place on the server for a moment.
-	lingering := pgerror.HasCode(err, pgerror.TooManyConnections) && !isDatabaseFull(err) && p.total == 1
+	lingering := isFull(err) && !isDatabaseFull(err) && p.total == 1
 	if !unreachable && !hungUp && !lingering && !pgerror.HasCode(err, pgerror.CannotConnectNow, pgerror.AdminShutdown) {
 		return false
 	}
@@ -253,17 +262,6 @@ func (p *pool) await(ctx context.Context, ready func() bool) error {
 			return ctx.Err()
 		}
 	}
-}
-
-// backends lists the server processes of the idle connections.
-func (p *pool) backends() []string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	ids := make([]string, len(p.idle))
-	for i, conn := range p.idle {
-		ids[i] = strconv.Itoa(int(conn.PID() & math.MaxInt32))
-	}
-	return ids
 }
 
 func (p *pool) closeIdle() {

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -36,25 +37,54 @@ func (e *Executor) Preview(ctx context.Context, write Write, f *forecast.Forecas
 }
 
 func previewBorrowing(ctx context.Context, r *Reader, step statement.Step) ([]statement.Step, error) {
-	borrowed, err := planBorrowing(ctx, r, step.Database, step.Statements, TemporaryRolePrefix+sqltext.Unknown)
+	lacking, err := findLackingRights(ctx, r, step.Database, step.Statements)
 	if err != nil {
 		return nil, err
 	}
+	server, temporary := r.KnownServer(), TemporaryRolePrefix+sqltext.Unknown
+	fallback := step.Fallback
+	if step.Fallback = nil; step.Done != nil {
+		return previewOutsideTransaction(ctx, r, step, lacking, fallback)
+	}
+	borrowed := planBorrowing(lacking.roles, lacking.currentUser, temporary, server)
 	// The changes that run first can remove the very objects whose owners' rights such a step needs.
 	for _, statements := range [][]statement.Statement{borrowed.borrow, borrowed.giveBack} {
 		for i := 0; step.MayBeStale && i < len(statements); i++ {
 			statements[i].IfNeeded = true
 		}
 	}
-	if step.Fallback != nil {
-		fallback := *step.Fallback
-		fallback.Step.Statements, step.Fallback = borrowed.around(fallback.Step.Statements), &fallback
+	step.Statements = borrowed.around(step.Statements)
+	return withFallback(ctx, r, []statement.Step{step}, fallback)
+}
+
+func previewOutsideTransaction(ctx context.Context, r *Reader, step statement.Step, lacking lackingRights, fallback *statement.Fallback) ([]statement.Step, error) {
+	server, temporary := r.KnownServer(), TemporaryRolePrefix+sqltext.Unknown
+	var switched, committed []statement.Step
+	enclosed := func(s statement.Statement, rights enclosure, condition string) []statement.Step {
+		alone := step
+		alone.Statements = []statement.Statement{s}
+		steps := slices.Concat(statement.InTransaction(step.Database, rights.before...).Steps, []statement.Step{alone},
+			statement.InTransaction(step.Database, rights.after...).Steps)
+		for i := range steps {
+			steps[i].Condition = cmp.Or(condition, step.Condition)
+		}
+		return steps
 	}
-	if step.Done == nil {
-		step.Statements = borrowed.around(step.Statements)
-		return []statement.Step{step}, nil
+	for _, s := range step.Statements {
+		switched = append(switched, enclosed(s, planSwitch(s, lacking, temporary, server), "")...)
+		if rights := planCommittedBorrowing(lacking, temporary, server); len(rights.before) > 0 {
+			committed = append(committed, enclosed(s, rights, "the server refuses that for lack of rights")...)
+		}
 	}
-	return slices.Concat(
-		statement.InTransaction(r.Database(), borrowed.borrow...).Steps, []statement.Step{step},
-		statement.InTransaction(r.Database(), borrowed.giveBack...).Steps), nil
+	return withFallback(ctx, r, append(switched, committed...), fallback)
+}
+
+func withFallback(ctx context.Context, r *Reader, steps []statement.Step, fallback *statement.Fallback) ([]statement.Step, error) {
+	if fallback == nil {
+		return steps, nil
+	}
+	second := fallback.Step
+	second.Condition = fallback.Reason
+	more, err := previewBorrowing(ctx, r, second)
+	return append(steps, more...), err
 }

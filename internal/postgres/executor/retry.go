@@ -25,6 +25,7 @@ const pollInterval = 100 * time.Millisecond
 var (
 	afterConflict    = &retryPolicy{firstPause: 10 * time.Millisecond, longestPause: time.Second, maxAttempts: 12}
 	afterLockTimeout = &retryPolicy{firstPause: 500 * time.Millisecond, longestPause: 4 * time.Second}
+	inAnotherWay     = &retryPolicy{maxAttempts: 100}
 	onceMore         = &retryPolicy{maxAttempts: 2}
 	// whileInUse gives a session that was just closed, or a consumer that was just stopped, the time to go.
 	whileInUse = &retryPolicy{firstPause: pollInterval, longestPause: pollInterval, maxTime: 5 * time.Second}

@@ -88,3 +88,9 @@ func queryCommands(q statement.Query, rows *Rows, restore command) (commands []c
 	}
 	return commands, position
 }
+
+// keepSearchPath spells the admin's path out, so that "$user" does not change with the role.
+func keepSearchPath() sessionSetting {
+	return sessionSetting{`SELECT pg_catalog.set_config('search_path', pg_catalog.array_to_string(ARRAY(
+		SELECT pg_catalog.quote_ident(name::pg_catalog.text) FROM pg_catalog.unnest(pg_catalog.current_schemas(false)) name), ','), false)`, "RESET search_path"}
+}

@@ -18,8 +18,7 @@ const advisoryLockSpace = "1952870503"
 // transaction queues commands and sends them together when an answer is needed. Most writes take two round trips: one to
 // begin, lock and read, and one for the statements and COMMIT. The server then holds no table lock across a round trip.
 type transaction struct {
-	executor *Executor
-	locks    *lockWatch
+	*application
 	conn     *connection
 	released bool
 
@@ -39,7 +38,7 @@ func (a *application) begin(ctx context.Context, database string, locks ...strin
 	if err != nil {
 		return nil, err
 	}
-	tx := &transaction{executor: a.executor, locks: a.locks, conn: conn}
+	tx := &transaction{application: a, conn: conn}
 	abandonment, _ := abandonmentSettings(a.executor.KnownServer(), true)
 	tx.queued = []command{
 		{sql: "BEGIN ISOLATION LEVEL READ COMMITTED, READ WRITE"}, catalogSettings(0),
@@ -84,7 +83,7 @@ func (tx *transaction) queueStatements(ctx context.Context, statements []stateme
 		if s.Unlogged {
 			tx.queued = append(tx.queued, unloggedCommands(s.SQL)...)
 		} else {
-			tx.queued = append(tx.queued, command{sql: s.SQL})
+			tx.queued = append(tx.queued, command{sql: s.SQL, borrows: s.Borrows})
 		}
 		if s.Raced != nil {
 			races = append(races, tx.start(ctx, *s.Raced))
@@ -110,7 +109,7 @@ func (tx *transaction) flush(ctx context.Context) error {
 		if completed == len(tx.queued) {
 			return nil
 		}
-		return err
+		return tx.executor.noteRefusal(tx.queued[completed].borrows, err)
 	})
 	if tx.session != nil {
 		tx.locks.noteSession(tx.session)
@@ -127,16 +126,17 @@ func (tx *transaction) id() string { return string(tx.session[0][2]) }
 // complete runs the statements with the rights that they need, commits, and gives the connection back.
 func (tx *transaction) complete(ctx context.Context, statements []statement.Statement, beforeCommit func(context.Context) error) error {
 	defer tx.release(ctx)
-	borrowed, err := planBorrowing(ctx, &Reader{executor: tx.executor, tx: tx}, tx.conn.database, statements, temporaryRoleName(ctx))
+	lacking, err := findLackingRights(ctx, &Reader{executor: tx.executor, tx: tx}, tx.conn.database, statements)
 	if err != nil {
 		return err
 	}
-	err = tx.commit(ctx, borrowed.around(statements), beforeCommit)
-	if len(borrowed.borrow) > 0 && pgerror.HasCode(err, pgerror.InvalidGrantOperation) {
-		// Another write has revoked or restored a circular membership since this write looked.
-		return fmt.Errorf("%w: %w", pgerror.ErrRaced, err)
+	if slices.ContainsFunc(statements, func(s statement.Statement) bool { return s.Password != nil && s.Unlogged }) {
+		if err := tx.checkUnlogged(ctx); err != nil {
+			return err
+		}
 	}
-	return err
+	borrowed := planBorrowing(lacking.roles, lacking.currentUser, temporaryRoleName(), tx.executor.KnownServer())
+	return tx.executor.noteVerifierRefusal(statements, tx.commit(ctx, borrowed.around(statements), beforeCommit))
 }
 
 func (tx *transaction) commit(ctx context.Context, statements []statement.Statement, beforeCommit func(context.Context) error) error {
@@ -147,6 +147,21 @@ func (tx *transaction) commit(ctx context.Context, statements []statement.Statem
 		}
 	}
 	tx.locks.describe(statements)
+	if err := tx.send(ctx, statements, beforeCommit); err != nil {
+		return tx.countLoss(err)
+	}
+	tx.queueDDLSettings() // Deferred triggers run at the commit.
+	tx.queued = append(tx.queued, command{sql: "COMMIT"})
+	err := tx.flush(ctx)
+	if errors.Is(err, errConnectionLost) {
+		tx.release(ctx)
+		return tx.executor.settleCommit(ctx, tx.conn.database, tx.id(), tx.countLoss(err))
+	}
+	return err
+}
+
+// send queues the statements, and sends them if something must be known of them before the commit.
+func (tx *transaction) send(ctx context.Context, statements []statement.Statement, beforeCommit func(context.Context) error) error {
 	for _, await := range tx.queueStatements(ctx, statements) {
 		if rows, err := await(); err != nil {
 			return err
@@ -154,23 +169,14 @@ func (tx *transaction) commit(ctx context.Context, statements []statement.Statem
 			return pgerror.ErrRaced
 		}
 	}
-	var err error
 	if beforeCommit != nil {
-		err = beforeCommit(ctx)
-	} else if slices.ContainsFunc(statements, func(s statement.Statement) bool { return s.Effect.Verb == statement.Renames }) {
-		// A rename must not go through if the provider is killed while it waits for its lock: nothing would know the new name.
-		err = tx.flush(ctx)
+		return beforeCommit(ctx)
 	}
-	if err != nil {
-		return err
+	// A rename must not go through if the provider is killed while it waits for its lock: nothing would know the new name.
+	if slices.ContainsFunc(statements, func(s statement.Statement) bool { return s.Effect.Verb == statement.Renames }) {
+		return tx.flush(ctx)
 	}
-	tx.queueDDLSettings() // Deferred triggers run at the commit.
-	tx.queued = append(tx.queued, command{sql: "COMMIT"})
-	if err = tx.flush(ctx); errors.Is(err, errConnectionLost) {
-		tx.release(ctx)
-		return tx.executor.settleCommit(ctx, tx.conn.database, tx.id(), err)
-	}
-	return err
+	return nil
 }
 
 // release rolls back what has not been committed. It does nothing for a nil or released transaction.

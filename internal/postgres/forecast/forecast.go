@@ -200,5 +200,9 @@ func (f *Forecast) OwnerName(stored string) string {
 	}
 	f.mu.RLock()
 	defer f.mu.RUnlock()
-	return entry.heir.Name
+	heir := entry.heir
+	for seen := 0; heir.heir != nil && seen < len(f.byFutureName); seen++ { // Two roles can be each other's heirs.
+		heir = heir.heir
+	}
+	return heir.Name
 }

@@ -27,9 +27,16 @@ var (
 )
 
 // ClosedError means that a database exists and does not accept connections.
-type ClosedError struct{ Database string }
+type ClosedError struct {
+	Database string
+	// ToAdmin says that it is open, and that the admin lacks CONNECT.
+	ToAdmin bool
+}
 
 func (e *ClosedError) Error() string {
+	if e.ToAdmin {
+		return fmt.Sprintf("permission denied for database %q; have its owner grant CONNECT to the admin", e.Database)
+	}
 	return fmt.Sprintf("database %q does not accept connections; set allow_connections = true on it, and a connection_limit above 0", e.Database)
 }
 
@@ -42,7 +49,6 @@ const (
 	UniqueViolation              = "23505"
 	DependentObjectsStillExist   = "2BP01"
 	InvalidCatalogName           = "3D000"
-	InvalidSchemaName            = "3F000"
 	SerializationFailure         = "40001"
 	DeadlockDetected             = "40P01"
 	InsufficientPrivilege        = "42501"

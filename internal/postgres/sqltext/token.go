@@ -1,7 +1,9 @@
 package sqltext
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,40 +14,65 @@ import (
 const wordPattern = `[A-Za-z_\x{80}-\x{10FFFF}][\w$\x{80}-\x{10FFFF}]*`
 
 var (
+	token = regexp.MustCompile(`^(?s:[\s\v]+|--[^\n\r]*|[eE]?'|"(?:[^"]|"")*"|` + wordPattern + `|\$(?:[A-Za-z_\x{80}-\x{10FFFF}][\w\x{80}-\x{10FFFF}]*)?\$|/\*|.)`)
+	word  = regexp.MustCompile(`^` + wordPattern + `$`)
 	// A string goes on after a line break and another quote, and an escape string then keeps its escapes.
-	token = regexp.MustCompile(`^(?s:\s+|--[^\n\r]*|[eE]'(?:[^'\\]|\\.|''|'[ \t\f]*(?:--[^\n\r]*)?[\n\r](?:\s|--[^\n\r]*[\n\r])*')*'|[eE]'|'(?:[^']|'')*'|"(?:[^"]|"")*"|` +
-		wordPattern + `|\$(?:[A-Za-z_\x{80}-\x{10FFFF}][\w\x{80}-\x{10FFFF}]*)?\$|/\*|.)`)
-	word = regexp.MustCompile(`^` + wordPattern + `$`)
+	continuation = regexp.MustCompile(`^[ \t\f\v]*(?:--[^\n\r]*)?[\n\r](?:[\s\v]|--[^\n\r]*[\n\r])*'`)
 )
 
-// tokens leaves out white space, and has "--" for each comment.
+// tokens leaves out white space, and has "--" for each comment. It reads strings as the SQL standard does.
 func tokens(text string) ([]string, error) {
 	var found []string
 	for text != "" {
 		next := token.FindString(text)
-		length := len(next)
+		length, unclosed := len(next), "quote"
 		switch {
-		case next == "'", next == `"`, strings.EqualFold(next, "e'"):
-			return nil, errors.New("a quote is not closed")
+		case next == `"`:
+			length = -1
+		case next == "'", strings.EqualFold(next, "e'"):
+			length = stringLength(text, length, length > 1)
 		case len(next) > 1 && next[0] == '$':
-			end := strings.Index(text[length:], next)
-			if end < 0 {
-				return nil, errors.New("a dollar quote is not closed")
+			if end := strings.Index(text[length:], next); end >= 0 {
+				length += end + length
+			} else {
+				length, unclosed = -1, "dollar quote"
 			}
-			length += end + length
-			next = text[:length]
 		case next == "/*":
-			if length, next = commentLength(text), "--"; length < 0 {
-				return nil, errors.New("a comment is not closed")
-			}
+			length, next, unclosed = commentLength(text), "--", "comment"
 		case strings.HasPrefix(next, "--"):
 			next = "--"
 		}
-		if text = text[length:]; strings.TrimSpace(next) != "" {
+		if length < 0 {
+			return found, fmt.Errorf("a %s is not closed", unclosed)
+		}
+		if text = text[length:]; strings.Trim(next, " \t\n\r\f\v") != "" {
 			found = append(found, next)
 		}
 	}
 	return found, nil
+}
+
+// withoutComments returns no tokens for text that does not end.
+func withoutComments(text string) []string {
+	found, err := tokens(text)
+	return slices.DeleteFunc(found, func(next string) bool { return next == "--" || err != nil })
+}
+
+// stringLength takes the position after the opening quote, and returns -1 for a string that does not end.
+func stringLength(text string, start int, escapes bool) int {
+	for i := start; i < len(text); i++ {
+		switch {
+		case escapes && text[i] == '\\', strings.HasPrefix(text[i:], "''"):
+			i++
+		case text[i] == '\'':
+			gap := len(continuation.FindString(text[i+1:]))
+			if gap == 0 {
+				return i + 1
+			}
+			i += gap
+		}
+	}
+	return -1
 }
 
 // commentLength returns -1 for a comment that does not end. Comments nest.
@@ -66,23 +93,27 @@ func commentLength(text string) int {
 // CheckExpression fails for text that would not stay inside the parentheses of [Expression].
 func CheckExpression(text string) error {
 	found, err := tokens(text)
-	depth := 0
+	depth, errPlace := openParentheses(found)
+	if err = cmp.Or(err, errPlace); err == nil && depth > 0 {
+		return errors.New("a parenthesis is not closed")
+	}
+	return err
+}
+
+func openParentheses(found []string) (depth int, _ error) {
 	for _, next := range found {
 		switch {
 		case next == "(":
 			depth++
 		case next == ")" && depth == 0:
-			return errors.New("it closes a parenthesis that it has not opened")
+			return 0, errors.New("it closes a parenthesis that it has not opened")
 		case next == ")":
 			depth--
 		case next == ";":
-			return errors.New("it has a semicolon")
+			return 0, errors.New("it has a semicolon")
 		}
 	}
-	if depth > 0 {
-		return errors.New("a parenthesis is not closed")
-	}
-	return err
+	return depth, nil
 }
 
 // CheckType is [CheckExpression] for a type, which has no parentheses around it to end a comment.
@@ -109,8 +140,7 @@ func Fold(text string) string {
 // Collations lists the names in an expression's COLLATE clauses, without their schemas.
 func Collations(expression string) []string {
 	var names []string
-	found, _ := tokens(expression)
-	found = slices.DeleteFunc(found, func(next string) bool { return next == "--" })
+	found := withoutComments(expression)
 	for i := 1; i < len(found); i++ {
 		if strings.EqualFold(found[i-1], "COLLATE") {
 			if i+2 < len(found) && found[i+1] == "." {
@@ -125,7 +155,7 @@ func Collations(expression string) []string {
 // Calls lists the names that stand before a parenthesis in an expression.
 func Calls(expression string) []string {
 	var names []string
-	found, _ := tokens(expression)
+	found := withoutComments(expression)
 	for i := 1; i < len(found); i++ {
 		if found[i] == "(" && (word.MatchString(found[i-1]) || found[i-1][0] == '"') {
 			names = append(names, Fold(found[i-1]))
@@ -136,7 +166,6 @@ func Calls(expression string) []string {
 
 // IsStandardBody reports whether a function's body has the SQL standard's form, which is not a string.
 func IsStandardBody(body string) bool {
-	found, _ := tokens(body)
-	found = slices.DeleteFunc(found, func(next string) bool { return next == "--" })
+	found := withoutComments(body)
 	return len(found) > 1 && (strings.EqualFold(found[0], "RETURN") || strings.EqualFold(found[0]+" "+found[1], "BEGIN ATOMIC"))
 }

@@ -11,6 +11,8 @@ func TestCheckExpression(t *testing.T) {
 	const quote, dollar, comment, opens, closes = "a quote is not closed", "a dollar quote is not closed", "a comment is not closed", "a parenthesis is not closed", "has not opened"
 	for _, c := range []struct{ reason, text, want string }{
 		{"parentheses nest", "(a OR (b)) AND f(c, d)", ""},
+		{"a doubled quote does not end an escape string either", `E'''\'`, "a quote is not closed"},
+		{"a vertical tab is white space", "E''\v\n'\\' '), (1 --'", "it closes a parenthesis that it has not opened"},
 		{"a string holds anything", `') ; -- /* " $$'`, ""},
 		{"a doubled quote does not end a string", "'it''s )'", ""},
 		{"a backslash is plain in a plain string", `'\' || ')'`, ""},
@@ -87,6 +89,7 @@ func TestCollationsAndCalls(t *testing.T) {
 		{"names fold, and keep their order", `LOWER(a COLLATE "C") < Weigh (b collate POSIX)`, []string{"C", "posix"}, []string{"lower", "weigh"}},
 		{"schemas are left out", `barn."Weigh"(f(a)) COLLATE pg_catalog . "en.US"`, []string{"en.US"}, []string{"Weigh", "f"}},
 		{"a comment may precede a collation's name", `a COLLATE /* bytes */ "C"`, []string{"C"}, nil},
+		{"a comment does not hide a call", "g/**/(a)", nil, []string{"g"}},
 		{"strings and comments are no SQL", `'f(a) COLLATE b' || $$g(a) COLLATE c$$ -- h(a) COLLATE d`, nil, nil},
 		{"a quoted keyword is a name", `"collate" || a`, nil, nil},
 		{"an unfinished clause names nothing", "a COLLATE", nil, nil},

@@ -7,7 +7,8 @@ type Plan struct {
 	Adopts bool
 	// OIDs identifies what the write is about, for a caller that does not read that back.
 	OIDs OIDs
-	// Warnings are what a reviewer should know of a delete, beyond what its statements lose. Only a preview looks them up.
+	// Warnings are what the user should know, beyond what the statements lose. A plan shows those of a delete, and an apply
+	// those of a create.
 	Warnings []Warning
 }
 

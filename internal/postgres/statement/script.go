@@ -33,6 +33,10 @@ func (s Step) script() []string {
 		line := statement.String() + ";"
 		if statement.Blocks != Nothing {
 			line += fmt.Sprintf(" -- blocks %s %s", statement.Blocks, statement.On)
+		} else if statement.IfNeeded && statement.Borrows != "" {
+			line += " -- only if still needed, and allowed"
+		} else if statement.Borrows != "" {
+			line += " -- only if allowed"
 		} else if statement.IfNeeded {
 			line += " -- only if still needed"
 		}

@@ -2,7 +2,7 @@ package statement
 
 import "fmt"
 
-// Server is what a planner knows of the server. The server announces all of it at login.
+// Server is what a planner knows of the server.
 type Server struct {
 	// Major is the major version, or 0 if it is not known.
 	Major     int
@@ -17,7 +17,19 @@ type Server struct {
 	Heir string
 	// Database is the provider's database, where statements about server-wide objects run.
 	Database string
+	// Hashing is the user's choice, and RefusesVerifiers says that the server has turned one down.
+	Hashing          Hashing
+	RefusesVerifiers bool
 }
+
+// Hashing says who hashes a password. Left empty, it follows from the server.
+type Hashing string
+
+// The choices.
+const (
+	HashOnClient Hashing = "client"
+	HashOnServer Hashing = "server"
+)
 
 // AtLeast reports whether the server has the features of a major version. An unknown version is taken for the latest.
 func (s Server) AtLeast(major int) bool { return s.Major == 0 || s.Major >= major }

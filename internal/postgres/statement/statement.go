@@ -13,8 +13,13 @@ type Statement struct {
 	Secrets []string
 	// Unlogged keeps the command out of the server's log, as far as the admin may, because SQL holds a secret in clear.
 	Unlogged bool
+	// Password is set if the command gives a role a password that the user has written in clear.
+	Password *Password
 	// Rights are the roles whose rights the command needs. An admin that is no superuser borrows those that it lacks.
+	// Outside a transaction, it first tries to act as the first of them alone.
 	Rights []string
+	// Borrows is the role that the command helps to borrow. If the server refuses the command, the step goes without that role.
+	Borrows string
 
 	// Blocks is the traffic that waits while the command waits for its lock, or holds it.
 	Blocks Traffic
@@ -34,6 +39,9 @@ type Statement struct {
 	// DemotesAdmin says that the command may take away a membership that another write has counted on.
 	DemotesAdmin bool
 }
+
+// Password is a password in clear. An Unlogged command has the text itself, and fails rather than be logged. Any other has a verifier.
+type Password struct{ Role, Text string }
 
 // New returns a command that needs the rights of some roles. Empty names are passed over.
 func New(sql string, rights ...string) Statement { return Statement{SQL: sql, Rights: rights} }

@@ -12,6 +12,7 @@
 // Every method fails the test if it cannot do its work. The environment chooses what is tested:
 //
 //	TEST_ADMIN=managed       log in as a managed service's admin rather than the superuser
+//	TEST_ADMIN=rds           the same, on a server with the habits of rds, supabase or neon
 //	TEST_POSTGRES=18         a PostgreSQL from conda-forge; or TEST_POSTGRES_BIN, a folder
 //	TEST_TERRAFORM=opentofu  a conda-forge package; or TF_ACC_TERRAFORM_PATH, a program
 //	TEST_PROVIDER_BINARY     a provider to use rather than building this one
@@ -23,7 +24,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -79,11 +82,17 @@ func New(t *testing.T, with ...Option) *Env {
 	found, err := findTools()
 	e := &Env{t: t, tools: found, options: o}
 	e.check(err)
-	if o.labels {
-		o.server.Settings["shared_preload_libraries"] = "anylabel"
-		o.server.Files["anylabel.so"], err = toolchain.LabelProvider(t.Context(), found.postgres)
+	if o.service != "" {
+		o.modules, o.server.Settings["service.imitate"] = append(o.modules, "service"), o.service
+	}
+	for _, name := range o.modules {
+		o.server.Files[name+".so"], err = toolchain.ServerModule(t.Context(), found.postgres, name)
 		e.check(err)
 	}
+	if preloaded := o.server.Settings["shared_preload_libraries"]; preloaded != "" {
+		o.modules = slices.Insert(o.modules, 0, preloaded)
+	}
+	o.server.Settings["shared_preload_libraries"] = strings.Join(o.modules, ",")
 	e.Server = startServer(t, found.postgres, o.server)
 	e.workspace, err = workspace.New(found.terraform, t.TempDir())
 	e.check(err)

@@ -10,16 +10,29 @@ import (
 // provider's database.
 const ManagedAdmin = "service_admin"
 
+// ServiceDatabase is a database of the service's own, which the admin cannot enter.
+const ServiceDatabase = "service_internal"
+
+// createManagedAdmin also makes what a service has there from the start.
 func (e *Env) createManagedAdmin() {
 	e.t.Helper()
 	script := fmt.Sprintf(`
 		CREATE ROLE %[1]s LOGIN CREATEDB CREATEROLE PASSWORD '%[2]s';
-		ALTER DATABASE postgres OWNER TO %[1]s;`, ManagedAdmin, pgserver.Password)
+		ALTER DATABASE postgres OWNER TO %[1]s;
+		CREATE EXTENSION pg_stat_statements SCHEMA public;
+		CREATE DATABASE %[3]s; REVOKE ALL ON DATABASE %[3]s FROM PUBLIC;`, ManagedAdmin, pgserver.Password, ServiceDatabase)
 	if e.Major() < 15 { // Later, the public schema goes with its database.
-		script += "ALTER SCHEMA public OWNER TO " + ManagedAdmin
+		script += "ALTER SCHEMA public OWNER TO " + ManagedAdmin + ";"
 	}
+	script += map[string]string{
+		RDS:      "CREATE ROLE rds_iam; CREATE ROLE rds_superuser IN ROLE pg_monitor, pg_signal_backend ROLE " + ManagedAdmin,
+		Supabase: "GRANT pg_monitor, pg_signal_backend TO " + ManagedAdmin,
+	}[e.options.service]
 	e.SuperSQL("postgres", script)
 }
+
+// Service returns the service that the server imitates, or "".
+func (e *Env) Service() string { return e.options.service }
 
 // SQL runs a psql script, which may use \connect, with a superuser's powers. Under a managed admin
 // the script runs as that role, made superuser meanwhile, so that it leaves objects, roles and
@@ -52,7 +65,7 @@ func (e *Env) TrySQL(database, script string) error {
 	newest := e.Value("postgres", before)
 	_, err := e.SQLAs(e.t.Context(), ManagedAdmin, database, script)
 	after := "ALTER ROLE " + ManagedAdmin + " NOSUPERUSER;"
-	if e.Major() >= 16 {
+	if e.Major() >= 16 && e.Service() != RDS {
 		after += fmt.Sprintf(adoptRoles, ManagedAdmin, newest)
 	}
 	e.SuperSQL("postgres", after)

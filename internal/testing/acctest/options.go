@@ -17,7 +17,8 @@ type options struct {
 	login    string
 	managed  bool
 	mirror   bool
-	labels   bool
+	service  string
+	modules  []string
 	serial   bool
 	logLevel string
 }
@@ -33,8 +34,10 @@ func newOptions(t *testing.T, with []Option) options {
 		Superuser()(&o)
 	case "managed":
 		Managed()(&o)
+	case RDS, Supabase, Neon:
+		Service(admin)(&o)
 	default:
-		t.Fatalf("TEST_ADMIN is %q: set it to superuser or managed", admin)
+		t.Fatalf("TEST_ADMIN is %q: set it to superuser, managed, rds, supabase or neon", admin)
 	}
 	for _, option := range with {
 		option(&o)
@@ -44,12 +47,24 @@ func newOptions(t *testing.T, with []Option) options {
 
 // Superuser logs the provider in as the superuser whatever TEST_ADMIN says.
 func Superuser() Option {
-	return func(o *options) { o.login, o.managed = pgserver.Superuser, false }
+	return func(o *options) { o.login, o.managed, o.service = pgserver.Superuser, false, "" }
 }
 
-// Managed logs the provider in as [ManagedAdmin] whatever TEST_ADMIN says.
+// Managed logs the provider in as [ManagedAdmin] whatever TEST_ADMIN says, on the service that TEST_ADMIN names, if any.
 func Managed() Option {
 	return func(o *options) { o.login, o.managed = ManagedAdmin, true }
+}
+
+// The services that a server can imitate.
+const (
+	RDS      = "rds"
+	Supabase = "supabase"
+	Neon     = "neon"
+)
+
+// Service is [Managed] on a server with the habits of a service, or with "" of none.
+func Service(name string) Option {
+	return func(o *options) { o.login, o.managed, o.service = ManagedAdmin, true, name }
 }
 
 // Login logs the provider in, with superuser = false, as a role that the test creates. The role
@@ -74,7 +89,7 @@ func ServerFile(name string, content []byte) Option {
 }
 
 // Labels loads a security label provider, "anylabel", that accepts every label.
-func Labels() Option { return func(o *options) { o.labels = true } }
+func Labels() Option { return func(o *options) { o.modules = append(o.modules, "anylabel") } }
 
 // HBA puts lines at the top of pg_hba.conf.
 func HBA(lines ...string) Option {

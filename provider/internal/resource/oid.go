@@ -65,12 +65,12 @@ func (d *Definition[M]) startSystemID(ctx context.Context, c *Call) func() strin
 	if d.Follows == nil {
 		return func() string { return "" }
 	}
-	await := c.Reader.StartSystemID(ctx, d.home(c))
+	await := postgres.StartSystemID(ctx, c.Reader, d.home(c))
 	return func() string {
 		if id := await(); id != "" {
 			return id
 		}
-		return c.Reader.StartSystemID(ctx, c.Reader.Database())()
+		return postgres.StartSystemID(ctx, c.Reader, c.Reader.Database())()
 	}
 }
 

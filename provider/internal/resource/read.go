@@ -75,6 +75,9 @@ func (d *Definition[M]) refresh(ctx context.Context, data *schema.ResourceData, 
 func explainUnreadable(err error) (diag.Diagnostic, bool) {
 	closed, isClosed := errors.AsType[*pgerror.ClosedError](err)
 	switch {
+	case isClosed && closed.ToAdmin:
+		return warning("The admin may not connect to database "+closed.Database,
+			"What it holds cannot be read, and keeps its last known state. An apply that changes any of that first grants the admin CONNECT, if it can act for the owner."), true
 	case isClosed:
 		return warning(fmt.Sprintf("Database %s is closed to connections", closed.Database),
 			"What it holds cannot be read, and keeps its last known state until allow_connections is true again."), true

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
@@ -21,7 +22,7 @@ func (d *Definition[M]) create(ctx context.Context, data *schema.ResourceData, m
 	}
 	defer unlock()
 	planned := d.Decode(c.values)
-	result, err := c.session.executor.Apply(ctx, d.createWrite(ctx, c, planned))
+	result, err := d.apply(ctx, c, d.createWrite(ctx, c, planned))
 	switch {
 	case pgerror.IsDuplicate(err) && d.Adopts == AdoptsIdentical && d.isIdentical(ctx, c):
 		result.Adopted = true
@@ -37,6 +38,9 @@ func (d *Definition[M]) create(ctx context.Context, data *schema.ResourceData, m
 	case d.AfterCreate != nil:
 		d.AfterCreate(ctx, c, planned, result)
 	}
+	for _, w := range result.Warnings {
+		c.Warn(w.Summary, w.Detail)
+	}
 	if result.Adopted || d.Adopts == AdoptsAlways {
 		c.session.adopted.set(d.adoptionKey(c), true)
 	}
@@ -50,7 +54,7 @@ func (d *Definition[M]) update(ctx context.Context, data *schema.ResourceData, m
 		err    error
 	)
 	if d.Update != nil {
-		result, err = c.session.executor.Apply(ctx, d.updateWrite(ctx, c))
+		result, err = d.apply(ctx, c, d.updateWrite(ctx, c))
 		// A database can be renamed and closed at once, and what it holds has nothing to do about the name.
 		_, closed := errors.AsType[*pgerror.ClosedError](err)
 		if err != nil && (!closed || !data.HasChange("database") || data.HasChangeExcept("database")) {
@@ -81,10 +85,10 @@ func (d *Definition[M]) delete(ctx context.Context, data *schema.ResourceData, m
 	} else if customdiff.LeftToParent(ctx) {
 		return nil
 	}
-	result, err := c.session.executor.Apply(ctx, d.Delete(ctx, stored))
+	result, err := d.apply(ctx, c, d.Delete(ctx, stored))
 	if (result.Idle || errors.Is(err, pgerror.ErrNotFound)) && len(d.followRenames(ctx, c, d.Follows, d.startSystemID(ctx, c)())) > 0 {
 		stored = d.Decode(c.values)
-		result, err = c.session.executor.Apply(ctx, d.Delete(ctx, stored))
+		result, err = d.apply(ctx, c, d.Delete(ctx, stored))
 	}
 	if err != nil && !errors.Is(err, pgerror.ErrNotFound) {
 		return d.fail(ctx, c, "delete", err)
@@ -93,4 +97,23 @@ func (d *Definition[M]) delete(ctx context.Context, data *schema.ResourceData, m
 		d.AfterDelete(ctx, c, stored, result)
 	}
 	return c.diags
+}
+
+// apply lets the admin into the resource's own database again, if it has lost CONNECT there and can act for the owner.
+func (d *Definition[M]) apply(ctx context.Context, c *Call, write executor.Write) (executor.Result, error) {
+	result, err := c.session.executor.Apply(ctx, write)
+	if !d.isLockedOut(c, err) {
+		return result, err
+	}
+	database := d.home(c)
+	if _, errRegain := c.session.executor.Apply(ctx, postgres.RegainConnect(database)); errRegain != nil {
+		return result, err
+	}
+	c.Warn("Granted the admin CONNECT on database "+database, "It had no way into that database, whose contents it manages.")
+	return c.session.executor.Apply(ctx, write)
+}
+
+func (d *Definition[M]) isLockedOut(c *Call, err error) bool {
+	closed, isClosed := errors.AsType[*pgerror.ClosedError](err)
+	return isClosed && closed.ToAdmin && closed.Database == d.home(c)
 }
