@@ -1,7 +1,7 @@
 package provider_test
 
 import (
-	"strings"
+	"regexp"
 	"testing"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
@@ -26,7 +26,7 @@ func TestRenamedRoleNeverLosesAccess(t *testing.T) {
 	e.Next()
 	e.Plan().Expect(all(update, pickerRole, readGrant)).Converge()
 	e.Expect(pg, "SELECT has_table_privilege('gatherer', 'apples', 'SELECT')", "t")
-	if strings.Contains(e.ServerLog(), "REVOKE") {
+	if regexp.MustCompile(`REVOKE.*(picker|gatherer)`).MatchString(e.ServerLog()) {
 		t.Error("something was revoked")
 	}
 

@@ -12,6 +12,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -91,6 +92,7 @@ func functionResource() *resource.Definition[functionModel] {
 				return postgres.FunctionPredecessor(ctx, r, f.Function)
 			},
 		},
+		Follows:       []resource.Named{{Key: "schema", Kind: statement.Schema}},
 		AffectsOthers: func(f functionModel) bool { return f.dropCascade },
 		Adopts:        resource.AdoptsIdentical,
 	}
@@ -197,5 +199,6 @@ func readFunction(ctx context.Context, c *resource.Call, written functionModel) 
 		"schema": written.Schema, "arg": arguments, "returns": returns, "body": body, "body_digest": digest, "owner": found.Owner, "settings": settings,
 		"language": keepCase(written.writtenLanguage, found.Language), "volatility": keepCase(written.Volatility, found.Volatility),
 		"parallel": keepCase(written.Parallel, found.Parallel), "security_definer": found.SecurityDefiner, "strict": found.Strict,
+		resource.OIDsKey: statement.OIDs{"schema": {found.SchemaOID}},
 	}, nil
 }

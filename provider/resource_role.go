@@ -27,6 +27,7 @@ type roleModel struct {
 	writtenPath                                []string
 	// managedMemberOf is what the configuration has listed.
 	memberOf, managedMemberOf []string
+	managedOIDs               []int64
 	managesMemberships        bool
 	drop                      postgres.RoleDrop
 }
@@ -112,6 +113,7 @@ func roleRules() resource.Rules {
 }
 
 func decodeRole(v attribute.Values) roleModel {
+	oids, _ := resource.StoredOIDs(v)
 	return roleModel{
 		Role: postgres.Role{
 			Name: v.Name("name"), Comment: v.Text("comment"), Superuser: v.Flag("superuser"), CreateDB: v.Flag("create_database"),
@@ -125,8 +127,8 @@ func decodeRole(v attribute.Values) roleModel {
 		password:        meantPassword(cmp.Or(v.WriteOnlyText("password_wo"), v.Text("password"))),
 		writtenPassword: v.Text("password"), passwordVersion: v.Text("password_wo_version"), writtenExpiry: v.Text("valid_until"),
 		memberOf: slices.Sorted(slices.Values(v.Names("roles"))), managesMemberships: v.IsSet("roles"), managedMemberOf: v.Names("managed_roles"),
-		writtenPath: v.Texts("search_path"),
-		drop:        postgres.RoleDrop{Name: v.Name("name"), Reassign: !v.Flag("skip_reassign_owned"), Heir: v.Name("reassign_owned_to"), Keep: v.Flag("skip_drop_role")},
+		writtenPath: v.Texts("search_path"), managedOIDs: oids["managed_roles"],
+		drop: postgres.RoleDrop{Name: v.Name("name"), Reassign: !v.Flag("skip_reassign_owned"), Heir: v.Name("reassign_owned_to"), Keep: v.Flag("skip_drop_role")},
 	}
 }
 
@@ -158,7 +160,11 @@ func readRole(ctx context.Context, c *resource.Call, stored roleModel) (attribut
 	if slices.Equal(stored.Settings.SearchPath, role.Settings.SearchPath) {
 		found["search_path"] = stored.writtenPath
 	}
-	found[resource.OIDsKey] = statement.OIDs{"name": {role.OID}}
+	names, oids := followMemberOf(stored, role, !c.AfterWrite && c.HasOIDsOfThisServer(ctx))
+	if names != nil {
+		found["managed_roles"] = names
+	}
+	found[resource.OIDsKey] = statement.OIDs{"name": {role.OID}, "managed_roles": oids}
 	if stored.writtenPassword != "" && !role.HasPassword(stored.password) {
 		found["password"] = *role.Verifier
 	}
@@ -188,7 +194,10 @@ func updateRole(ctx context.Context, prior, planned roleModel) executor.Write {
 	if planned.managesMemberships && (!slices.Equal(prior.memberOf, planned.memberOf) || customdiff.Restoring(ctx, "roles")) {
 		want.MemberOf = &planned.memberOf
 	} else if !planned.managesMemberships {
-		want.Leaves = prior.managedMemberOf
+		want.Leaves, want.LeavesOIDs = slices.Clone(prior.managedMemberOf), prior.managedOIDs
+		for _, group := range prior.managedMemberOf {
+			want.Leaves = append(want.Leaves, resource.SuccessorOf(ctx, group)...) // A replacement can carry members over.
+		}
 	}
 	return postgres.UpdateRole(prior.Name, want)
 }

@@ -2,10 +2,12 @@ package provider
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -31,4 +33,18 @@ func trackMemberOf() schema.CustomizeDiffFunc {
 		customdiff.When().Keep("managed_roles"),
 		customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed("roles"), removed)).SetNew("managed_roles", written),
 	)
+}
+
+// followMemberOf returns the OIDs of the groups in managed_roles and, if any has been renamed, the names that they have now.
+func followMemberOf(stored roleModel, role postgres.Role, byOID bool) (names []string, oids []int64) {
+	var renamed bool
+	for _, m := range role.Memberships {
+		if listed := slices.Contains(stored.managedMemberOf, m.Role); listed || byOID && slices.Contains(stored.managedOIDs, m.RoleOID) {
+			names, oids, renamed = append(names, m.Role), append(oids, m.RoleOID), renamed || !listed
+		}
+	}
+	if !renamed {
+		names = nil
+	}
+	return names, slices.Compact(oids)
 }

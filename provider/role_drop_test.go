@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -154,4 +155,36 @@ func TestCreateTakesNoRoleThatSomebodyElseControls(t *testing.T) {
 		CREATE ROLE :interim; GRANT :interim TO intruder WITH ADMIN OPTION`)
 	e.Config(hcl(`@role.app name = "app"`))
 	e.ApplyFails(`"intruder" has the admin option`)
+}
+
+func TestRoleWithARoutineInAnothersSchemaIsReplacedAndDropped(t *testing.T) {
+	const role, state = "postgresql_role.author", `SELECT string_agg(DISTINCT proowner::regrole::text, ' '), bool_or(has_schema_privilege(proowner, 'shared', 'CREATE'))
+		FROM pg_proc WHERE proname = 'weigh'`
+	e := acctest.New(t, acctest.Managed())
+	e.Config(hcl(`@role.author name = "author"; reassign_owned_to = "heir"`))
+	e.SQL(pg, "CREATE ROLE heir; CREATE ROLE landlord; CREATE SCHEMA shared AUTHORIZATION landlord; CREATE SCHEMA own")
+	e.Apply()
+	for _, schema := range []string{"shared", "own", "public"} {
+		e.SQL(pg, "CREATE FUNCTION "+schema+".weigh() RETURNS int LANGUAGE sql AS 'SELECT 1'; ALTER FUNCTION "+schema+".weigh OWNER TO author")
+	}
+	e.SQL(pg, "ALTER SCHEMA own OWNER TO author")
+	e.Plan("-replace=" + role).Converge()
+	e.Expect(pg, state, "author|f")
+	e.Destroy()
+	e.Expect(pg, state, "heir|f")
+	e.Expect(pg, "SELECT has_schema_privilege('heir', 'own', 'CREATE')", "t")
+}
+
+func TestRolesReplacedTogetherAllKeepAPolicy(t *testing.T) {
+	e := acctest.New(t)
+	e.Config(hcl(`@role.r count = 6; name = "r${count.index}"`))
+	e.Apply()
+	e.SQL(pg, `CREATE TABLE docs (); CREATE POLICY first ON docs AS RESTRICTIVE TO r0, r1, r2, r3, r4, r5 USING (false);
+		CREATE POLICY second ON docs TO r0, r1, r2, r3, r4, r5 USING (true)`)
+	var flags []string
+	for i := range 6 {
+		flags = append(flags, fmt.Sprintf("-replace=postgresql_role.r[%d]", i))
+	}
+	e.Plan(flags...).Converge()
+	e.Expect(pg, "SELECT roles FROM pg_policies", "{r0,r1,r2,r3,r4,r5}\n{r0,r1,r2,r3,r4,r5}")
 }

@@ -69,7 +69,7 @@ func (s walkEstate) expectOnServer(e *acctest.Env) {
 			has_schema_privilege(:'crew', n.oid, 'USAGE'), has_database_privilege(:'crew', datname, 'CREATE'),
 			(SELECT bool_and(has_table_privilege(:'crew', oid, '%s')) IS NOT FALSE FROM pg_class WHERE relnamespace = n.oid),
 			(SELECT count(*) FROM pg_default_acl), (SELECT count(*) FROM pg_publication),
-			(SELECT string_agg(rolname, ' ' ORDER BY rolname) FROM pg_roles WHERE rolname !~ '^pg_' AND rolname NOT IN ('postgres', '%s'))
+			(SELECT string_agg(rolname, ' ' ORDER BY rolname) FROM pg_roles WHERE rolname !~ '^(pg|rds)_' AND rolname NOT IN ('postgres', '%s'))
 		FROM pg_database, pg_namespace n JOIN pg_proc ON pronamespace = n.oid WHERE datname = :'db' AND nspname = :'barn';
 		\connect postgres
 		SELECT pubname, EXISTS (SELECT FROM pg_publication_tables)::text, indisvalid, (indpred IS NOT NULL)::text,

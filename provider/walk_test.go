@@ -30,9 +30,6 @@ func TestRandomWalk(t *testing.T) {
 	}
 	for number := 1; number <= last; number++ {
 		step := newWalkStep(random, number, estate)
-		for step.meetsKnownFault(e.Managed()) {
-			step = newWalkStep(random, number, estate)
-		}
 		if number == *firstStep {
 			estate.build(t, e)
 		}

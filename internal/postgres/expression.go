@@ -61,8 +61,8 @@ func SameExpression(ctx context.Context, r *executor.Reader, database string, ov
 // differUnseen finds the differences that the server's planner leaves out of what it prints: a collation, and a user's
 // function that it has replaced by its body or its result.
 func differUnseen(ctx context.Context, r *executor.Reader, database, a, b string) (bool, error) {
-	malformed := cmp.Or(sqltext.CheckExpression(a), sqltext.CheckExpression(b)) != nil // An older state may hold such text.
-	if malformed || !slices.Equal(sqltext.Collations(a), sqltext.Collations(b)) {
+	malformed := func(text string) bool { return sqltext.CheckExpression(text) != nil } // An older state may hold such text.
+	if malformed(a) || malformed(b) || !slices.Equal(sqltext.Collations(a), sqltext.Collations(b)) {
 		return true, nil
 	}
 	callsA, callsB := sqltext.Calls(a), sqltext.Calls(b)

@@ -24,8 +24,8 @@ type Function struct {
 	Settings Pairs
 
 	// Types has the input arguments' OIDs. Tuning is what CREATE OR REPLACE would reset and no attribute covers.
-	Types, Tuning string
-	OID           int64
+	Types, Tuning  string
+	OID, SchemaOID int64
 }
 
 // Argument is one of a function's arguments. Its mode is IN, OUT, INOUT or VARIADIC.
@@ -56,7 +56,7 @@ func SameArgumentName(stored, written string) bool {
 func functions() catalog[Function] {
 	return catalog[Function]{
 		Catalog: executor.Catalog[Function]{WholeAfter: 12, Path: statement.AdminPathForValues, OpensTables: true, SQL: `
-			SELECT p.proname AS key, p.oid::int8, current_database() AS database, n.nspname AS schema, p.proname AS name,
+			SELECT p.proname AS key, p.oid::int8, n.oid::int8 AS schemaoid, current_database() AS database, n.nspname AS schema, p.proname AS name,
 				p.proargtypes::text AS types, pg_get_function_result(p.oid) AS returns, l.lanname AS language, p.prosrc AS body,
 				CASE p.provolatile WHEN 'i' THEN 'IMMUTABLE' WHEN 's' THEN 'STABLE' ELSE 'VOLATILE' END AS volatility,
 				CASE p.proparallel WHEN 's' THEN 'SAFE' WHEN 'r' THEN 'RESTRICTED' ELSE 'UNSAFE' END AS parallel,

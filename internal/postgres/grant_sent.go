@@ -46,7 +46,8 @@ func (s *sentGrants) keepWayIn(ctx context.Context, r *executor.Reader, change g
 	way, err := readWayIn(ctx, r, change.Grant, database.ACL, wanted, revokes)
 	if way == spareOwn {
 		change.kept = acl.Connect
-	} else if way == grantToAdmin {
+	}
+	if way == grantToAdmin {
 		s.statements = append(s.statements, planAdminConnect(change.Database, s.server, database.Owner))
 	}
 	return change, err

@@ -39,10 +39,23 @@ type rolePlace struct {
 	// Privileged describes the objects that run with their owner's rights.
 	Privileged, UserMappings []string
 	Policies                 []rolePolicy
+	Schemas                  []routineSchema
 }
+
+// routineSchema is a schema in which a role owns a routine, or anything else that is in ownedLikeRoutines.
+type routineSchema struct {
+	Name, Owner string
+	// Creators hold CREATE on it themselves.
+	Creators []string
+}
+
+// ownedLikeRoutines lists the catalogs whose objects REASSIGN OWNED gives only to a role that may create in their schema.
+const ownedLikeRoutines = `'pg_proc'::regclass, 'pg_operator'::regclass, 'pg_opclass'::regclass, 'pg_opfamily'::regclass, 'pg_collation'::regclass,
+	'pg_conversion'::regclass, 'pg_statistic_ext'::regclass, 'pg_ts_config'::regclass, 'pg_ts_dict'::regclass`
 
 // rolePolicy is a row-security policy that names a role.
 type rolePolicy struct {
+	OID               int64
 	Name, SchemaOwner string
 	Table             Table
 	Roles             []string
@@ -72,7 +85,7 @@ func findRoleDependencies(ctx context.Context, r *executor.Reader, name string) 
 					count(*) FILTER (WHERE held.deptype = 'o' AND held.classid NOT IN (` + roleOwnEntries + `)) AS owned,
 					bool_or(held.deptype = 'o' AND held.classid = 'pg_class'::regclass) AS ownstables, bool_or(held.deptype = 'r') AS inpolicies,
 					bool_or(held.deptype = 'r' OR held.deptype = 'o'
-						AND held.classid IN ('pg_class'::regclass, 'pg_proc'::regclass, 'pg_user_mapping'::regclass)) AS needsinspection
+						AND held.classid IN ('pg_class'::regclass, 'pg_user_mapping'::regclass, ` + ownedLikeRoutines + `)) AS needsinspection
 				FROM pg_shdepend held
 				LEFT JOIN pg_database d ON d.oid = held.dbid
 				LEFT JOIN pg_shdepend owned ON (owned.dbid, owned.classid, owned.objid, owned.deptype) = (held.dbid, held.classid, held.objid, 'o')
@@ -107,11 +120,17 @@ func inspectRole(ctx context.Context, r *executor.Reader, role roleDependencies)
 			awaits[i] = executor.Start[rolePlace](ctx, r, place.Database, statement.Select(`
 				SELECT ARRAY(SELECT pg_describe_object(classid, oid, 0) FROM (`+privilegedObjects+`) o WHERE owner = $1::oid ORDER BY 1) AS privileged,
 					ARRAY(SELECT format('user mapping for %I on server %I', usename, srvname) FROM pg_user_mappings WHERE umuser = $1 ORDER BY 1) AS usermappings,
-					(SELECT json_agg(json_build_object('name', p.polname, 'restrictive', NOT p.polpermissive, 'schemaowner', pg_get_userbyid(n.nspowner),
+					(SELECT json_agg(json_build_object('oid', p.oid::int8, 'name', p.polname, 'restrictive', NOT p.polpermissive, 'schemaowner', pg_get_userbyid(n.nspowner),
 							'table', json_build_object('schema', n.nspname, 'name', c.relname, 'owner', pg_get_userbyid(c.relowner)),
 							'roles', ARRAY(SELECT pg_get_userbyid(named) FROM unnest(p.polroles) named)) ORDER BY p.oid)
 						FROM pg_policy p JOIN pg_class c ON c.oid = p.polrelid JOIN pg_namespace n ON n.oid = c.relnamespace
-						WHERE $1 = ANY (p.polroles)) AS policies`, strconv.FormatInt(role.OID, 10)))
+						WHERE $1 = ANY (p.polroles)) AS policies,
+					(SELECT json_agg(json_build_object('name', nspname, 'owner', pg_get_userbyid(nspowner), 'creators', ARRAY(
+							SELECT CASE grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(grantee) END
+							FROM aclexplode(coalesce(nspacl, acldefault('n', nspowner))) WHERE privilege_type = 'CREATE')) ORDER BY nspname)
+						FROM pg_namespace WHERE quote_ident(nspname) IN (SELECT (pg_identify_object(classid, objid, 0)).schema FROM pg_shdepend
+							WHERE (refclassid, refobjid, deptype) = ('pg_authid'::regclass, $1, 'o') AND classid IN (`+ownedLikeRoutines+`)
+								AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database()))) AS schemas`, strconv.FormatInt(role.OID, 10)))
 		}
 	}
 	for i, await := range awaits {
@@ -121,7 +140,8 @@ func inspectRole(ctx context.Context, r *executor.Reader, role roleDependencies)
 		case err != nil:
 			return role, fmt.Errorf("reading what role %q has in database %q: %w", role.Name, place.Database, err)
 		default:
-			place.Privileged, place.UserMappings, place.Policies = found[0].Privileged, found[0].UserMappings, found[0].Policies
+			place.Privileged, place.UserMappings = found[0].Privileged, found[0].UserMappings
+			place.Policies, place.Schemas = found[0].Policies, found[0].Schemas
 		}
 	}
 	return role, nil

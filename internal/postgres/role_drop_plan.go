@@ -5,15 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 // handOver gives an heir what a role owns, and revokes the role's privileges.
 type handOver struct {
-	role roleDependencies
-	heir string
+	role   roleDependencies
+	heir   string
+	server statement.Server
 	// byDefault says that nobody has chosen the heir, so nothing may come to run with the heir's rights.
 	byDefault bool
 	// keepsPolicies says that no policy may go.
@@ -22,7 +25,7 @@ type handOver struct {
 
 func newHandOver(role roleDependencies, drop RoleDrop, server statement.Server) handOver {
 	drop.Heir = cmp.Or(filter([]string{drop.Heir, server.Heir, ""}, func(heir string) bool { return heir != role.Name })...)
-	return handOver{role: role, heir: cmp.Or(drop.Heir, server.Admin), byDefault: drop.Heir == "", keepsPolicies: drop.Keep}
+	return handOver{role: role, server: server, heir: cmp.Or(drop.Heir, server.Admin), byDefault: drop.Heir == "", keepsPolicies: drop.Keep}
 }
 
 // planRoleDrop returns a plan even with its refusal, for a preview.
@@ -75,7 +78,9 @@ func (h handOver) planAndDrop(server statement.Server) []statement.Step {
 		switch place.Database {
 		case "", server.Database:
 			last = h.plan(server.Database)
-			last[0].IfNeeded, last[1].IfNeeded = true, true
+			for i := range last {
+				last[i].IfNeeded = true
+			}
 		default:
 			steps = append(steps, statement.Step{
 				Database: place.Database, Statements: h.plan(place.Database), MayBeStale: true,
@@ -92,6 +97,9 @@ func (h handOver) planAndDrop(server statement.Server) []statement.Step {
 func (h handOver) plan(database string) []statement.Statement {
 	place, name := h.role.place(database), sqltext.Identifier(h.role.Name)
 	rights := slices.Concat([]string{h.role.Name, h.heir, statement.DatabaseOwner}, place.Owners, h.role.place("").Owners)
+	for _, schema := range place.Schemas {
+		rights = append(rights, schema.Owner)
+	}
 	reassign := statement.New("REASSIGN OWNED BY "+name+" TO "+sqltext.Identifier(h.heir), rights...).
 		With(statement.Effect{Verb: statement.HandsOver, Object: roleObject(h.role.Name), To: h.heir})
 	if place.OwnsTables {
@@ -116,21 +124,44 @@ func (h handOver) plan(database string) []statement.Statement {
 	// The server locks whatever it drops.
 	revoke.Raced = new(statement.Select(`SELECT FROM pg_locks l WHERE pid = pg_backend_pid() AND mode = 'AccessExclusiveLock' AND CASE locktype
 		WHEN 'object' THEN classid NOT IN (` + mayGo + `) WHEN 'relation' THEN NOT EXISTS (SELECT FROM pg_class WHERE oid = l.relation) END`))
-	return []statement.Statement{reassign, revoke}
+	grants, revokes := h.planCreateForHeir(place)
+	return slices.Concat(grants, []statement.Statement{reassign}, revokes, []statement.Statement{revoke})
+}
+
+// planCreateForHeir lends the heir CREATE on schemas. Only a superuser can hand a routine to a role that could not have made it there.
+func (h handOver) planCreateForHeir(place rolePlace) (grants, revokes []statement.Statement) {
+	for _, schema := range place.Schemas {
+		if h.heir == h.server.Admin || h.server.Superuser || slices.Contains(schema.Creators, h.heir) || slices.Contains(schema.Creators, acl.Public) {
+			continue
+		}
+		on, heir := " CREATE ON SCHEMA "+sqltext.Identifier(schema.Name), sqltext.Identifier(h.heir)
+		grants = append(grants, statement.Statement{SQL: "GRANT" + on + " TO " + heir, IfNeeded: true})
+		if schema.Owner != h.role.Name { // Otherwise the heir is the owner by now.
+			revokes = append(revokes, statement.Statement{SQL: "REVOKE" + on + " FROM " + heir, IfNeeded: true})
+		}
+	}
+	return grants, revokes
 }
 
 // planAroundPolicies is plan for a role that stays. DROP OWNED would take the role out of its policies.
 func (h handOver) planAroundPolicies(database string) []statement.Statement {
 	var before, after []statement.Statement
 	for _, policy := range h.role.place(database).Policies {
-		before, after = append(before, policy.planRoles([]string{h.heir})), append(after, policy.planRoles(policy.Roles))
+		before = append(before, policy.planRoles([]string{h.heir}))
+		roles := policy.Roles
+		policy.Roles = []string{h.heir}
+		after = append(after, policy.planRoles(roles))
 	}
 	return slices.Concat(before, h.plan(database), after)
 }
 
+// planRoles can only set the whole list, so it must not undo what has been done to the list since it was read.
 func (p rolePolicy) planRoles(roles []string) statement.Statement {
-	return statement.New("ALTER POLICY "+sqltext.Identifier(p.Name)+" ON "+p.Table.sql()+" TO "+sqltext.Identifiers(roles), p.Table.Owner, p.SchemaOwner).
+	s := statement.New("ALTER POLICY "+sqltext.Identifier(p.Name)+" ON "+p.Table.sql()+" TO "+sqltext.Identifiers(roles), p.Table.Owner, p.SchemaOwner).
 		Blocking(statement.ReadsAndWrites, p.Table.describe())
+	s.Outdated = new(statement.Select(`SELECT FROM pg_policy p, LATERAL (SELECT ARRAY(SELECT pg_get_userbyid(r) FROM unnest(polroles) r) AS roles) named
+		WHERE p.oid = $1 AND NOT (roles @> $2::name[] AND roles <@ $2::name[])`, strconv.FormatInt(p.OID, 10), sqltext.Array(p.Roles)))
+	return s
 }
 
 // review says what passes to the heir, and refuses what would raise somebody's rights.

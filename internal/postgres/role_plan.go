@@ -94,7 +94,11 @@ func planMemberships(have Role, want RoleChange, server statement.Server) []stat
 	case want.MemberOf != nil:
 		return planMemberOf(want.Name, have, *want.MemberOf, server)
 	case len(want.Leaves) > 0:
-		return planMemberOf(want.Name, have, filter(have.MemberOf(), func(role string) bool { return !slices.Contains(want.Leaves, role) }), server)
+		stays := Role{Memberships: filter(have.Memberships, func(m Membership) bool {
+			return !slices.Contains(want.LeavesOIDs, m.RoleOID) &&
+				!slices.ContainsFunc(want.Leaves, func(name string) bool { return m.Role == name || m.Role == interimName(creating, name) })
+		})}
+		return planMemberOf(want.Name, have, stays.MemberOf(), server)
 	}
 	return nil
 }

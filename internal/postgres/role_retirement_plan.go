@@ -27,31 +27,23 @@ func IsRetiredRole(name string) bool { return strings.HasPrefix(name, interimPre
 // replacement must be finished. It returns a plan even with its refusal, for a preview.
 func planRoleRetirement(role roleDependencies, drop RoleDrop, successor string, hasInterim bool, server statement.Server) (plan statement.Plan, refusal error) {
 	interim, old := interimName(creating, successor), role.renamed(role.retiredName())
-	h := handOver{role: old, heir: interim}
+	h := handOver{role: old, heir: interim, server: server}
 	if !strings.HasPrefix(old.Name, interimName(retired, successor)) { // Under another name it is another role.
 		h = newHandOver(role, drop, server)
 		plan.Warnings, refusal = h.review()
 	}
 	h.role, h.keepsPolicies = old, true
-	var steps, undo []statement.Step
+	var steps []statement.Step
 	if !hasInterim {
 		steps = statement.InTransaction(server.Database,
 			statement.New("CREATE ROLE "+sqltext.Identifier(interim)).With(roleObject(interim).Created("")),
 			statement.New("COMMENT ON ROLE "+sqltext.Identifier(interim)+" IS "+sqltext.Literal(interimRoleComment))).Steps
-		undo = statement.InTransaction(server.Database, dropRole(interim)).Steps
 	}
-	restricted := false
-	for _, place := range role.Places {
-		for _, policy := range place.Policies {
-			if restricted = restricted || policy.Restrictive; !slices.Contains(policy.Roles, interim) {
-				steps = append(steps, statement.Step{
-					Database: place.Database, Statements: []statement.Statement{policy.planRoles(append(slices.Clip(policy.Roles), interim))}, Undo: undo,
-					Purpose: fmt.Sprintf("keeping policy %q of database %q for the new role", policy.Name, place.Database),
-				})
-				undo = append(statement.InTransaction(place.Database, policy.planRoles(policy.Roles)).Steps, undo...)
-			}
-		}
-	}
+	joins, undo := planJoinPolicies(role, interim, server)
+	steps = append(steps, joins...)
+	restricted := slices.ContainsFunc(role.Places, func(place rolePlace) bool {
+		return slices.ContainsFunc(place.Policies, func(p rolePolicy) bool { return p.Restrictive })
+	})
 	if role.Name != old.Name {
 		statements := planNoLogin(role, server)
 		for _, m := range role.Members {
@@ -67,11 +59,42 @@ func planRoleRetirement(role roleDependencies, drop RoleDrop, successor string, 
 	return plan, refusal
 }
 
+// planJoinPolicies puts interim into each policy that names the role. undo removes interim again, with what an earlier attempt has done.
+func planJoinPolicies(role roleDependencies, interim string, server statement.Server) (steps, undo []statement.Step) {
+	if !IsRetiredRole(role.Name) {
+		undo = statement.InTransaction(server.Database, dropRole(interim)).Steps
+	}
+	for _, joined := range []bool{true, false} {
+		for _, place := range role.Places {
+			for _, policy := range filter(place.Policies, func(p rolePolicy) bool { return slices.Contains(p.Roles, interim) == joined }) {
+				others, step := filter(policy.Roles, func(name string) bool { return name != interim }), statement.Step{Database: place.Database, Lock: "policies"}
+				leave := step
+				if !joined {
+					join := policy.planRoles(append(slices.Clip(others), interim))
+					step.Statements, step.Undo, step.MayBeStale = []statement.Statement{join}, undo, true
+					step.Purpose = fmt.Sprintf("keeping policy %q of database %q for the new role", policy.Name, place.Database)
+					steps, policy.Roles = append(steps, step), append(slices.Clip(others), interim)
+				}
+				if leave.Statements = []statement.Statement{policy.planRoles(others)}; undo != nil {
+					undo = append([]statement.Step{leave}, undo...)
+				}
+			}
+		}
+	}
+	return steps, undo
+}
+
 func (d roleDependencies) renamed(name string) roleDependencies {
 	d.Places = slices.Clone(d.Places)
 	for i, place := range d.Places {
 		if at := slices.Index(place.Owners, d.Name); at >= 0 {
 			d.Places[i].Owners = slices.Replace(slices.Clone(place.Owners), at, at+1, name)
+		}
+		d.Places[i].Schemas = slices.Clone(place.Schemas)
+		for j, schema := range place.Schemas {
+			if schema.Owner == d.Name {
+				d.Places[i].Schemas[j].Owner = name
+			}
 		}
 	}
 	d.Name = name

@@ -28,6 +28,13 @@ func TestPlanRoleRetirement(t *testing.T) {
 		role.Members = []Membership{{Role: "ann", Admin: true}, {Role: "bob", Inherit: new(true), Set: new(false)}, {Role: "cat", Inherit: new(false)}}
 		return role
 	}
+	leave := func(policy, roles string) string {
+		return `-- In database "shop":
+			ALTER POLICY "` + policy + `" ON "barn"."apples" TO ` + roles + `; -- blocks reads and writes of table "barn"."apples"
+			`
+	}
+	dropInterim := spelled(`-- In database "postgres":
+		DROP ROLE $new;`)
 	restrictive := policyOnApples("only", "picker", interimPicker)
 	restrictive.Restrictive = true
 	const clearShopAndDrop = `
@@ -47,8 +54,7 @@ func TestPlanRoleRetirement(t *testing.T) {
 			ALTER ROLE "picker" RENAME TO $old;` + endPickersSessions + `
 			-- In database "postgres":
 			DROP ROLE $old;`),
-		undo: map[int]string{1: spelled(`-- In database "postgres":
-			DROP ROLE $new;`)},
+		undo: map[int]string{1: dropInterim},
 		effects: []statement.Effect{roleObject(interimPicker).Created(""), roleObject("picker").Renamed(retiredPicker), roleObject(retiredPicker).Dropped()},
 	}, {
 		reason: "a replacement that was cut short after the rename only hands over and drops",
@@ -64,8 +70,7 @@ func TestPlanRoleRetirement(t *testing.T) {
 			ALTER POLICY "own" ON "barn"."apples" TO "crew", "picker", $new; -- blocks reads and writes of table "barn"."apples"
 			-- In database "postgres":
 			ALTER ROLE "picker" RENAME TO $old;` + clearShopAndDrop),
-		undo: map[int]string{1: `-- In database "shop":
-			ALTER POLICY "own" ON "barn"."apples" TO "crew", "picker"; -- blocks reads and writes of table "barn"."apples"`},
+		undo: map[int]string{0: leave("done", `"picker"`) + dropInterim, 1: leave("own", `"crew", "picker"`) + leave("done", `"picker"`) + dropInterim},
 	}, {
 		reason: "members that inherit stay bound by a restrictive policy, and get no admin option",
 		plan:   retire(withMembers(restrictive, policyOnApples("done", "picker", interimPicker)), true),
@@ -73,6 +78,7 @@ func TestPlanRoleRetirement(t *testing.T) {
 			GRANT $new TO "ann";
 			GRANT $new TO "bob" WITH INHERIT true, SET false;
 			ALTER ROLE "picker" RENAME TO $old;` + clearShopAndDrop),
+		undo: map[int]string{0: leave("done", `"picker"`) + leave("only", `"picker"`) + dropInterim},
 	}})
 }
 

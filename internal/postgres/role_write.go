@@ -18,8 +18,9 @@ type RoleChange struct {
 	PasswordAfterRename string
 	// MemberOf lists all the roles that the role is a direct member of. Nil leaves the memberships as they are.
 	MemberOf *[]string
-	// Leaves lists memberships to end, while MemberOf is nil.
-	Leaves []string
+	// Leaves lists memberships to end, while MemberOf is nil. LeavesOIDs finds those of them that have been renamed.
+	Leaves     []string
+	LeavesOIDs []int64
 
 	// clear is the password as the user has written it, if Password is that or a verifier of it.
 	clear string

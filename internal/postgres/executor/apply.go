@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
@@ -108,11 +107,11 @@ func (a *application) complete(ctx context.Context) error {
 func (a *application) attempt(ctx context.Context) error {
 	reader := &Reader{executor: a.executor, application: a}
 	defer func() { reader.tx.release(ctx) }()
+	prepare := a.resume
 	if a.write != nil && (len(a.steps) == 0 || !a.steps[0].Continues) {
-		if err := a.plan(ctx, reader); err != nil {
-			return err
-		}
-	} else if err := a.removeLeftovers(ctx); err != nil {
+		prepare = a.plan
+	}
+	if err := prepare(ctx, reader); err != nil {
 		return err
 	}
 	for ; len(a.steps) > 0; a.steps, a.leftovers = a.steps[1:], nil {
@@ -132,18 +131,26 @@ func (a *application) plan(ctx context.Context, reader *Reader) error {
 	if err != nil {
 		return err
 	}
-	if staleFailure != nil && reflect.DeepEqual(plan.Steps, a.planned) {
-		if errors.Is(staleFailure, pgerror.ErrNotFound) { // What is missing is a database, and not the write's own object.
-			return errors.New(staleFailure.Error())
-		}
-		return staleFailure
+	if staleFailure != nil && slices.EqualFunc(plan.Steps, a.planned, sameWork) {
+		return standing(staleFailure)
 	}
 	a.planned, a.steps, a.leftovers = plan.Steps, plan.Steps, nil
 	a.onFailure, a.result = reader.onFailure, Result{Adopted: plan.Adopts, Idle: len(plan.Steps) == 0, OIDs: plan.OIDs, Warnings: plan.Warnings}
 	return nil
 }
 
-func (a *application) removeLeftovers(ctx context.Context) error {
+// resume readies the repeat of a step that continues earlier ones. A new plan can only tell whose rights it needs now.
+func (a *application) resume(ctx context.Context, reader *Reader) error {
+	if staleFailure := a.staleFailure; staleFailure != nil {
+		a.staleFailure = nil
+		plan, err := a.write(ctx, reader)
+		reader.End(ctx)
+		steps := withRightsOf(plan, a.steps)
+		if err != nil || sameWork(steps[0], a.steps[0]) {
+			return standing(staleFailure)
+		}
+		a.steps = steps
+	}
 	err := a.executor.runSteps(ctx, a.leftovers)
 	if err == nil {
 		a.leftovers = nil
@@ -158,8 +165,7 @@ func (a *application) stepFailed(step statement.Step, err error) error {
 	if step.Purpose != "" {
 		err = fmt.Errorf("%s: %w", step.Purpose, err)
 	}
-	if step.MayBeStale && (errors.Is(err, pgerror.ErrNotFound) ||
-		pgerror.HasCode(err, pgerror.DependentObjectsStillExist, pgerror.UndefinedTable, pgerror.UndefinedFunction)) {
+	if a.write != nil && mayBeStale(step, err) {
 		a.staleFailure = err
 	}
 	return err

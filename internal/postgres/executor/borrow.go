@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
@@ -127,6 +128,9 @@ func (e *Executor) noteRefusal(role string, err error) error {
 	// The classes of a statement that was interrupted, rather than judged.
 	if role == "" || !refused || isTransient(err) || slices.Contains([]string{"53", "55", "57"}, refusal.Code[:2]) {
 		return err
+	}
+	if refusal.Code == pgerror.UndefinedObject { // The role has been renamed or dropped since the read.
+		return fmt.Errorf("%w: %w", pgerror.ErrRaced, err)
 	}
 	e.refusedRoles.Store(role, true)
 	return fmt.Errorf("%w: %w", errOtherWay, err)

@@ -75,9 +75,12 @@ func (tx *transaction) start(ctx context.Context, q statement.Query) func() (Row
 	}
 }
 
-// queueStatements returns the functions that wait for the answers to the statements' Raced queries.
+// queueStatements returns the functions that wait for the answers to the statements' Outdated and Raced queries.
 func (tx *transaction) queueStatements(ctx context.Context, statements []statement.Statement) (races []func() (Rows, error)) {
 	for _, s := range statements {
+		if s.Outdated != nil {
+			races = append(races, tx.start(ctx, *s.Outdated))
+		}
 		tx.queueDDLSettings()
 		tx.executor.log(ctx, tx.conn.database, s)
 		if s.Unlogged {

@@ -39,7 +39,8 @@ type Step struct {
 
 	// Continues says that a retry repeats this step alone. Otherwise a retry reads and plans afresh.
 	Continues bool
-	// MayBeStale says that a failure can come from a change since the read. The failure stands if a new plan is the same.
+	// MayBeStale says that a missing database or a remaining dependency can come from a change since the read, as a
+	// missing name always can. The failure stands if a new plan is the same.
 	MayBeStale bool
 	// Cleanup removes what a failed attempt at this step leaves. Undo takes back the earlier steps if this step fails for good.
 	Cleanup, Undo []Step

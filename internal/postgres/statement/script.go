@@ -31,13 +31,14 @@ func (s Step) script() []string {
 	lines := []string{heading + ":"}
 	for _, statement := range s.Statements {
 		line := statement.String() + ";"
-		if statement.Blocks != Nothing {
+		switch {
+		case statement.Blocks != Nothing:
 			line += fmt.Sprintf(" -- blocks %s %s", statement.Blocks, statement.On)
-		} else if statement.IfNeeded && statement.Borrows != "" {
+		case statement.IfNeeded && statement.Borrows != "":
 			line += " -- only if still needed, and allowed"
-		} else if statement.Borrows != "" {
+		case statement.Borrows != "":
 			line += " -- only if allowed"
-		} else if statement.IfNeeded {
+		case statement.IfNeeded:
 			line += " -- only if still needed"
 		}
 		lines = append(lines, line)

@@ -28,9 +28,9 @@ type Statement struct {
 	// IfNeeded marks, in a preview, a command that the apply may find no need for.
 	IfNeeded bool
 
-	// Raced is a query that follows the command in its transaction. A row means that another session has changed what the
-	// command was planned for, so the transaction is rolled back and planned afresh.
-	Raced *Query
+	// Outdated is a query that precedes the command in its transaction, and Raced one that follows. A row means that another
+	// session has changed what the command was planned for, so the transaction is rolled back and planned afresh.
+	Outdated, Raced *Query
 
 	Effect Effect
 	// Loses describes the data that the command destroys, and Cascades the objects elsewhere that it drops too. Only a

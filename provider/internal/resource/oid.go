@@ -45,6 +45,12 @@ func StoredOIDs(v attribute.Values) (oids statement.OIDs, system string) {
 	return oids, system
 }
 
+// HasOIDsOfThisServer reports whether the state's OIDs mean anything on the provider's server.
+func (c *Call) HasOIDsOfThisServer(ctx context.Context) bool {
+	_, system := StoredOIDs(c.values)
+	return system != "" && system == postgres.StartSystemID(ctx, c.Reader, c.Reader.Database())()
+}
+
 func encodeOIDs(oids statement.OIDs, system string) string {
 	if system == "" {
 		return ""

@@ -12,6 +12,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
 // Succession passes what the delete of a replacement has seen on to the create, which Terraform calls with no prior state.
@@ -37,6 +38,9 @@ func (d *Definition[M]) successionKey(c *Call, successor []string) instanceKey {
 // notePredecessor does nothing unless the object is being replaced.
 func (d *Definition[M]) notePredecessor(ctx context.Context, c *Call, stored M) error {
 	successor, replaced := customdiff.Successor(ctx)
+	if replaced {
+		c.session.successors.set(instanceKey{d.Kind, d.ID(c.values)}, successor)
+	}
 	if d.Succession == nil || !replaced {
 		return nil
 	}
@@ -66,6 +70,19 @@ func (d *Definition[M]) createWrite(ctx context.Context, c *Call, planned M) exe
 func Predecessors(ctx context.Context) []postgres.Predecessor {
 	found, _ := ctx.Value(predecessorsKey{}).([]postgres.Predecessor)
 	return found
+}
+
+type successorsKey struct{}
+
+func (d *Definition[M]) updateWrite(ctx context.Context, c *Call) executor.Write {
+	ctx = context.WithValue(ctx, successorsKey{}, func(id string) []string { return c.session.successors.get(instanceKey{d.Kind, id}) })
+	return d.Update(ctx, d.Decode(attribute.Prior(c.data)), d.Decode(c.values))
+}
+
+// SuccessorOf tells an Update the identity of what replaces another object of its kind, once this apply has deleted that object.
+func SuccessorOf(ctx context.Context, id string) []string {
+	lookUp, _ := ctx.Value(successorsKey{}).(func(string) []string)
+	return lookUp(id)
 }
 
 // HasSameSuccessor reports whether a Delete is half of a replacement by an object of the given identity.

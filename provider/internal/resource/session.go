@@ -21,6 +21,7 @@ type Session struct {
 	adoptionLocks executor.KeyedMutex[instanceKey]
 	adopted       instanceMap[bool]
 	predecessors  instanceMap[[]postgres.Predecessor]
+	successors    instanceMap[[]string]
 	// imported has the objects that have been imported, and not yet read.
 	imported instanceMap[bool]
 	// refreshed previews the delete of each object in the state, where a plan would have anything to say of that.

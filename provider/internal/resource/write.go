@@ -11,7 +11,6 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
 func (d *Definition[M]) create(ctx context.Context, data *schema.ResourceData, meta any) diag.Diagnostics {
@@ -62,10 +61,6 @@ func (d *Definition[M]) update(ctx context.Context, data *schema.ResourceData, m
 		}
 	}
 	return d.readBack(ctx, c, result)
-}
-
-func (d *Definition[M]) updateWrite(ctx context.Context, c *Call) executor.Write {
-	return d.Update(ctx, d.Decode(attribute.Prior(c.data)), d.Decode(c.values))
 }
 
 func (d *Definition[M]) delete(ctx context.Context, data *schema.ResourceData, meta any) diag.Diagnostics {

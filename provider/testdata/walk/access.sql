@@ -1,6 +1,6 @@
 -- What each role can do in one database, as role, action and object.
 SET search_path = pg_catalog;
-SELECT array_agg(oid) AS roles FROM pg_roles WHERE rolname NOT IN ('postgres', :'admin') AND rolname !~ '^(pg|terraform)_' \gset
+SELECT array_agg(oid) AS roles FROM pg_roles WHERE rolname NOT IN ('postgres', :'admin') AND rolname !~ '^(pg|rds|terraform)_' \gset
 
 WITH schemas AS (SELECT oid, current_database() || '.' || nspname AS name FROM pg_namespace WHERE nspname ~ '^(barn|yard)'),
 objects (kind, id, name, privileges) AS (

@@ -51,6 +51,9 @@ static void check_login(Port *port, int status)
 	if (OidIsValid(iam) && OidIsValid(role) && !superuser_arg(role) && has_privs_of_role(role, iam))
 		ereport(FATAL, (errcode(ERRCODE_INVALID_AUTHORIZATION_SPECIFICATION),
 						errmsg("PAM authentication failed for user \"%s\"", port->user_name)));
+	/* The server has now cached the role's memberships, without that in pg_database_owner. Asking of another role clears that. */
+	if (OidIsValid(iam))
+		has_privs_of_role(iam, BOOTSTRAP_SUPERUSERID);
 }
 
 static bool any_is_keyword(List *roles)
@@ -155,7 +158,7 @@ static void run_utility(PlannedStmt *plan, const char *text, READ_ONLY_PARAMETER
 
 	GetUserIdAndSecContext(&user, &security);
 	if (taken_over)
-		SetUserIdAndSecContext(BOOTSTRAP_SUPERUSERID, security | SECURITY_LOCAL_USERID_CHANGE);
+		SetUserIdAndSecContext(BOOTSTRAP_SUPERUSERID, security);
 	standard_ProcessUtility(plan, text, READ_ONLY_ARGUMENT context, parameters, environment, receiver, completion);
 	if (taken_over)
 		SetUserIdAndSecContext(user, security);
