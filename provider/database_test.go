@@ -84,7 +84,7 @@ func TestDatabaseChangesInPlace(t *testing.T) {
 		resource "terraform_data" "user" { input = postgresql_database.main.id }`)
 	e.Converge()
 	e.ExpectAttr(mainDatabase, "template", "default")
-	const facts = "SELECT datname, datconnlimit, datallowconn, datistemplate, datdba::regrole, shobj_description(oid, 'pg_database') FROM pg_database WHERE oid > 16383"
+	const facts = "SELECT datname, datconnlimit, datallowconn, datistemplate, datdba::regrole, shobj_description(oid, 'pg_database') FROM pg_database WHERE oid > 16383 AND datname <> '" + acctest.ServiceDatabase + "'"
 	e.Expect(pg, facts, "orchard|5|f|f|"+e.Admin()+"|it's ripe")
 	edit(t, e, `"orchard"`, `"Grove.2"`, `"it's ripe"`, `""`, "= 5", "= -1\n is_template = true\n owner = postgresql_role.keeper.name", "false", "true")
 	e.Plan().Expect(all(update, mainDatabase, "terraform_data.user")).Converge()

@@ -39,7 +39,7 @@ func TestConnectionCutAtAnyRequest(t *testing.T) {
 						e.ExpectEmptyPlan()
 					}
 				}
-				e.Expect(pg, "SELECT count(*) FROM pg_roles WHERE oid > 16383 AND NOT rolcreatedb", "0")
+				e.Expect(pg, "SELECT count(*) FROM pg_roles WHERE oid > 16383 AND NOT rolcreatedb AND rolname !~ '^rds_'", "0")
 				return cuts
 			}
 			stride := 14
@@ -121,7 +121,7 @@ func TestProviderKilledWhileCreatingADatabase(t *testing.T) {
 	apply.KillProvider()
 	apply.Wait()
 	release()
-	const made = "SELECT string_agg(left(datname, 18), ' ') FROM pg_database WHERE oid > 16383"
+	const made = "SELECT string_agg(left(datname, 18), ' ') FROM pg_database WHERE oid > 16383 AND datname <> '" + acctest.ServiceDatabase + "'"
 	e.Expect(pg, made, "terraform_creating")
 	e.Converge()
 	e.Expect(pg, made, "orchard")

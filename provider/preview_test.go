@@ -14,9 +14,9 @@ import (
 
 // previewedStep is one step of a resource's SQL, as a plan prints it.
 type previewedStep struct {
-	database    string
-	conditional bool
-	statements  []previewedStatement
+	database              string
+	conditional, fallback bool
+	statements            []previewedStatement
 }
 
 type previewedStatement struct {
@@ -35,7 +35,7 @@ func previewedSteps(warning string) []previewedStep {
 	var steps []previewedStep
 	scripts := stepHeading.Split(warning, -1)[1:]
 	for i, heading := range stepHeading.FindAllStringSubmatch(warning, -1) {
-		step := previewedStep{database: heading[1], conditional: strings.Contains(heading[2], "only if")}
+		step := previewedStep{database: heading[1], conditional: strings.Contains(heading[2], "only if"), fallback: strings.Contains(heading[2], "lack of rights")}
 		for script := scripts[i]; strings.HasPrefix(script, "  "); {
 			end := statementEnd.FindStringSubmatchIndex(script)
 			sql := strings.ReplaceAll(script[2:end[0]], "\n  ", "\n")
@@ -104,16 +104,26 @@ func applyAsPreviewed(t *testing.T, e *acctest.Env, flags ...string) *acctest.Pl
 		t.Errorf("%d resources change, and %d have a preview", len(changing), len(previews))
 	}
 	// Other resources' statements come between the two halves of a replacement, so whole runs are taken first.
-	previews = slices.DeleteFunc(previews, func(d acctest.Diagnostic) bool { return take(writes, 0, previewedSteps(d.Text)...) >= 0 })
+	var fallbacks []previewedStep
+	firstChoice := func(d acctest.Diagnostic) []previewedStep {
+		return slices.DeleteFunc(previewedSteps(d.Text), func(step previewedStep) bool { return step.fallback })
+	}
+	for _, d := range previews {
+		fallbacks = append(fallbacks, slices.DeleteFunc(previewedSteps(d.Text), func(step previewedStep) bool { return !step.fallback })...)
+	}
+	previews = slices.DeleteFunc(previews, func(d acctest.Diagnostic) bool { return take(writes, 0, firstChoice(d)...) >= 0 })
 	for _, preview := range previews {
 		position := 0
-		for _, step := range previewedSteps(preview.Text) {
+		for _, step := range firstChoice(preview) {
 			if end := take(writes, position, step); end >= 0 {
 				position = end
 			} else if !step.conditional {
 				t.Errorf("the server did not receive %v, of\n%s", step.statements, preview.Text)
 			}
 		}
+	}
+	for _, step := range fallbacks {
+		take(writes, 0, step)
 	}
 	for _, s := range writes {
 		if s.SQL != "" {

@@ -54,7 +54,7 @@ func TestPlanRoleRetirement(t *testing.T) {
 			ALTER ROLE "picker" RENAME TO $old;` + endPickersSessions + `
 			-- In database "postgres":
 			DROP ROLE $old;`),
-		undo: map[int]string{1: dropInterim},
+		undo:    map[int]string{1: dropInterim},
 		effects: []statement.Effect{roleObject(interimPicker).Created(""), roleObject("picker").Renamed(retiredPicker), roleObject(retiredPicker).Dropped()},
 	}, {
 		reason: "a replacement that was cut short after the rename only hands over and drops",

@@ -46,11 +46,10 @@ func findLackingRights(ctx context.Context, r *Reader, database string, statemen
 		if name == statement.DatabaseOwner {
 			name = cmp.Or(future.Owner, name)
 		}
-		created := statement.Object{Kind: statement.Role, Name: name}.Created("")
-		createdHere := slices.ContainsFunc(statements, func(s statement.Statement) bool { return s.Effect == created })
-		switch stored := foreseen(statement.Role, name).Stored; {
+		before := nameBefore(r.earlier, statements, name)
+		switch stored := foreseen(statement.Role, before).Stored; {
 		case name == server.Login, slices.Contains(foreseen(statement.Role, server.Login).Joined, name):
-		case stored == "" || createdHere || name == sqltext.Unknown:
+		case stored == "" || name == sqltext.Unknown:
 			lacking.roles = append(lacking.roles, borrowedRole{Name: name})
 		default:
 			futureNames[stored] = name
@@ -74,6 +73,20 @@ func findLackingRights(ctx context.Context, r *Reader, database string, statemen
 	}
 	lacking.roles = slices.DeleteFunc(lacking.roles, func(role borrowedRole) bool { return r.executor.isRefused(role.Name) })
 	return lacking, nil
+}
+
+// nameBefore returns what a role that a step needs was called before the earlier steps, or "" if they or the step create it.
+func nameBefore(earlier, step []statement.Statement, name string) string {
+	for i, s := range slices.Concat(earlier, step) {
+		switch effect := s.Effect; {
+		case effect.Object.Kind != statement.Role:
+		case effect.Verb == statement.Creates && effect.Object.Name == name:
+			return ""
+		case effect.Verb == statement.Renames && effect.To == name && i < len(earlier):
+			return effect.Object.Name
+		}
+	}
+	return name
 }
 
 func neededRights(statements []statement.Statement) []string {

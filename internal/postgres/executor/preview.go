@@ -30,7 +30,7 @@ func (e *Executor) Preview(ctx context.Context, write Write, f *forecast.Forecas
 		if err != nil {
 			return plan, err
 		}
-		steps = append(steps, expanded...)
+		steps, r.earlier = append(steps, expanded...), append(r.earlier, step.Statements...)
 	}
 	plan.Steps = steps
 	return plan, nil

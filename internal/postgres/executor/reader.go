@@ -20,6 +20,8 @@ type Reader struct {
 	previewing bool
 	uncached   bool
 	forecast   *forecast.Forecast
+	// earlier has the statements of the steps that have been previewed so far, which the forecast does not have yet.
+	earlier []statement.Statement
 
 	// These are set during an apply.
 	application  *application
