@@ -130,3 +130,16 @@ func TestAdminChangesItsOwnPassword(t *testing.T) {
 	e.SetProvider("password", `"next-Secret"`)
 	e.ExpectEmptyPlan()
 }
+
+func TestSupavisorCarriesAnEstate(t *testing.T) {
+	e, estate := acctest.New(t), newSmallEstate()
+	e.Proxy().ImitateSupavisor(2)
+	e.Config(estate.config(t))
+	e.Converge()
+	estate.expectOnServer(e)
+	e.Converge("-replace=" + mainDatabase)
+	e.Destroy()
+	if e.Proxy().Counts().Refusals == 0 {
+		t.Error("the pool was never full")
+	}
+}

@@ -12,6 +12,8 @@ import (
 
 // Counts is the traffic since the last [Proxy.Reset]. Only Logins includes TLS connections.
 type Counts struct {
+	// Refusals counts the logins that an imitated pooler has turned away.
+	Refusals int
 	// Logins are the connections that start a session or a TLS handshake.
 	Logins int
 	// Requests are what the server answers with ReadyForQuery: a simple query, or extended-protocol
@@ -52,6 +54,8 @@ type Proxy struct {
 	recording    bool
 	received     []Statement
 	silenceAfter string
+
+	clients, maxClients int
 }
 
 // Start starts a proxy to the address target, which runs until ctx ends or it is closed. Each

@@ -22,13 +22,15 @@ const tlsHandshake = 0x16
 
 // Message types.
 const (
-	query         = 'Q'
-	parse         = 'P'
-	bind          = 'B'
-	execute       = 'E'
-	syncPoint     = 'S'
-	flush         = 'H'
-	readyForQuery = 'Z'
+	query           = 'Q'
+	parse           = 'P'
+	bind            = 'B'
+	execute         = 'E'
+	syncPoint       = 'S'
+	flush           = 'H'
+	readyForQuery   = 'Z'
+	parameterStatus = 'S'
+	backendKeyData  = 'K'
 	// requestParts can start a request; passwords, COPY data and Terminate cannot.
 	requestParts = "QPBDECSH"
 )
@@ -84,6 +86,8 @@ type session struct {
 	silent atomic.Bool
 	// database is that of the login, and parsed the statement that the next Bind is for.
 	database, parsed string
+	// processID is what a pooler tells the client, or 0.
+	processID uint32
 }
 
 func newSession(ctx context.Context, proxy *Proxy, client, server net.Conn) *session {
@@ -95,6 +99,7 @@ func newSession(ctx context.Context, proxy *Proxy, client, server net.Conn) *ses
 }
 
 func (s *session) run(hangUp func()) {
+	defer s.leave()
 	readable, ok := s.negotiate()
 	if !ok {
 		return
@@ -131,7 +136,9 @@ func (s *session) negotiate() (readable, ok bool) {
 				return false, false
 			}
 		default:
-			s.proxy.count(&s.proxy.counts.Logins)
+			if !s.admit(size) {
+				return false, false
+			}
 			s.noteLogin(size)
 			return true, s.up.forward(size)
 		}
@@ -186,7 +193,7 @@ func (s *session) forwardReplies() {
 			if _, err := s.down.from.Discard(size); err != nil || kind == readyForQuery {
 				return
 			}
-		case !s.down.forward(size):
+		case reply == 1 && !s.forwardLoginReply(kind, size), reply > 1 && !s.down.forward(size):
 			return
 		case kind == readyForQuery:
 			reply++
