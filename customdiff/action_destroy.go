@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
 )
 
 // PreventDestroy fails any plan that would destroy the resource, with a message that should say how to lift the
@@ -22,9 +24,9 @@ func (r Rule) PreventDestroy(message string) schema.CustomizeDiffFunc {
 		if !slices.Contains(s.call.resource.guards, guard) {
 			return nil, errHidden
 		}
-		return func(s *scope, _ truth) (bool, error) {
-			if !s.creating() {
-				s.call.stamp.ID, s.call.stamp.Refusal = s.state.ID, cmp.Or(message, "It is protected when "+r.when.text+".")
+		return func(s *scope, _ truth.Truth) (bool, error) {
+			if !s.Creating() {
+				s.call.stamp.ID, s.call.stamp.Refusal = s.PriorID(), cmp.Or(message, "It is protected"+r.when.clause()+".")
 			}
 			return false, nil
 		}, nil

@@ -2,14 +2,16 @@ package customdiff
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
 )
 
 // Keep plans the prior value for the keys: it drops a change of spelling (see [Equivalent]), or a "(known after apply)"
-// from the SDK or an earlier rule. It does nothing on create, for a block that is added or removed, or while the
-// condition is unknown.
+// from the SDK or an earlier rule. It does nothing on create, or for a block that is added or removed. While the
+// condition is unknown, so is a value that changes, because the apply may keep either version.
 //
 // It also undoes the schema's ForceNew. Later rules of this package, and Update, see the kept value. The SDK's
 // ResourceDiff does not: its Get and HasChange still read the configuration.
@@ -21,18 +23,25 @@ func (r Rule) Keep(keys ...string) schema.CustomizeDiffFunc {
 		for _, target := range routes {
 			err = cmp.Or(err, checkOutsideSets(target))
 		}
-		return func(s *scope, condition truth) (acted bool, _ error) {
-			if condition != yes || s.isNew() != no {
+		return func(s *scope, condition truth.Truth) (acted bool, _ error) {
+			if s.isNew() == truth.Yes {
 				return false, nil
 			}
 			for _, target := range routes {
 				for _, p := range s.changes(target) {
-					prior, planned := p[priorSide], p[plannedSide]
-					if target.many && planned.presence == unknown {
+					prior, planned := p[attr.Prior], p[attr.Planned]
+					if target.Many && planned.Presence == attr.Unknown {
 						continue // It may be a whole collection, of which the key names only a part.
 					}
-					if prior.presence != absent && planned.presence != absent && s.mayKeep(prior, planned) {
-						s.setPrior(planned.address, prior.address)
+					switch {
+					case prior.Presence == attr.Absent || planned.Presence == attr.Absent:
+					case condition == truth.Yes && s.isNew() == truth.No:
+						if s.MayKeep(prior, planned) {
+							s.SetPrior(planned.Address, prior.Address)
+							acted = true
+						}
+					case planned.IsKnown() && attr.Differs(prior, planned) != truth.No:
+						s.Blur(planned)
 						acted = true
 					}
 				}
@@ -40,11 +49,4 @@ func (r Rule) Keep(keys ...string) schema.CustomizeDiffFunc {
 			return acted, nil
 		}, err
 	}}).run
-}
-
-// mayKeep reports whether the diff has something to drop. A block that has moved always does.
-func (s *scope) mayKeep(prior, planned value) bool {
-	changed := func(address string) bool { return s.diff.Attributes[address] != nil }
-	return prior.address != planned.address || s.updated[planned.address] ||
-		changed(planned.address) || slices.ContainsFunc(s.under(planned.address), changed)
 }

@@ -6,42 +6,63 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
 )
 
 // Require fails the plan for each of the keys that the configuration does not set. While the condition or the value is
 // unknown it waits: Terraform runs the rule again at apply.
 func (r Rule) Require(keys ...string) schema.CustomizeDiffFunc {
-	return r.rejectConfigured(describeCall("Require", keys...), keys, no, "must be set")
+	return r.rejectConfigured(describeCall("Require", keys...), keys, truth.No, "must be set")
 }
 
 // Forbid fails the plan for each of the keys that the configuration sets. It waits as [Rule.Require] does.
 func (r Rule) Forbid(keys ...string) schema.CustomizeDiffFunc {
-	return r.rejectConfigured(describeCall("Forbid", keys...), keys, yes, "cannot be set")
+	return r.rejectConfigured(describeCall("Forbid", keys...), keys, truth.Yes, "cannot be set")
 }
 
-func (r Rule) rejectConfigured(name string, keys []string, wrong truth, complaint string) schema.CustomizeDiffFunc {
-	if r.when.text != And().text {
-		complaint += " when " + r.when.text
+// Message gives [Rule.Require] or [Rule.Forbid] its error message, in place of the one that is made from the conditions.
+func (r Rule) Message(text string) Rule {
+	r.message = text
+	return r
+}
+
+// ZeroIsUnset has [Rule.Require] or [Rule.Forbid] take "", 0, false and an empty collection as not set, as the SDK's GetOk does.
+// Modules often pass those for an argument that they do not use.
+func (r Rule) ZeroIsUnset() Rule {
+	r.zeroIsUnset = true
+	return r
+}
+
+func (r Rule) isSet(written attr.Value) truth.Truth {
+	if r.zeroIsUnset {
+		return min(written.Configured(), written.Empty().Not())
 	}
-	return r.then(action{name: name, bind: func(s *scope) (effect, error) {
+	return written.Configured()
+}
+
+func (r Rule) rejectConfigured(name string, keys []string, wrong truth.Truth, complaint string) schema.CustomizeDiffFunc {
+	complaint += r.when.clause()
+	return r.then(action{name: name, checksConfig: true, bind: func(s *scope) (effect, error) {
 		routes, err := s.resolveAll(keys)
 		for _, target := range routes {
-			if target.leaf.Computed && !target.leaf.Optional {
-				err = fmt.Errorf("%q cannot be configured; name an argument", target.key)
+			if target.Leaf.Computed && !target.Leaf.Optional {
+				err = fmt.Errorf("%q cannot be configured; name an argument", target.Key)
 			}
 		}
-		return func(s *scope, condition truth) (bool, error) {
+		return func(s *scope, condition truth.Truth) (bool, error) {
 			var errs []error
 			for _, target := range routes {
-				for _, written := range s.each(configSide, target) {
-					if condition != yes || written.configured() != wrong {
+				for _, written := range s.each(attr.Config, target) {
+					if condition != truth.Yes || r.isSet(written) != wrong {
 						continue
 					}
 					problem := complaint
-					if target.inSet { // The path ends at the set.
-						problem = target.steps[len(target.steps)-1] + " " + complaint
+					if target.InSet { // The path ends at the set.
+						problem = target.Steps[len(target.Steps)-1] + " " + complaint
 					}
-					errs = append(errs, s.errorAt(written.address, errors.New(problem)))
+					errs = append(errs, s.errorAt(written.Address, errors.New(cmp.Or(r.message, problem))))
 				}
 			}
 			return len(errs) > 0, joined(errs)
@@ -54,7 +75,7 @@ func (r Rule) rejectConfigured(name string, keys []string, wrong truth, complain
 //
 // Terraform also runs rules before a destroy, so one that rejects on [Prior] values alone blocks that too.
 func (r Rule) Reject(key, message string) schema.CustomizeDiffFunc {
-	return r.RejectWith(key, constant(cmp.Or(message, "not allowed when "+r.when.text)))
+	return r.RejectWith(key, constant(cmp.Or(message, "not allowed"+r.when.clause())))
 }
 
 // RejectWith is [Rule.Reject] with a message that is worked out when the rule fires. An empty one lets the plan pass.
@@ -73,8 +94,8 @@ func (r Rule) RejectWith(key string, message Source[string]) schema.CustomizeDif
 // withMessage makes an effect that waits for its condition and its message, and does nothing if that is empty.
 func withMessage(s *scope, message Source[string], say func(*scope, string) error) (effect, error) {
 	get, err := message.bind(s)
-	return func(s *scope, condition truth) (bool, error) {
-		if condition != yes {
+	return func(s *scope, condition truth.Truth) (bool, error) {
+		if condition != truth.Yes {
 			return false, nil
 		}
 		text, _, err := get(s)
@@ -90,5 +111,5 @@ func (s *scope) address(key string) string {
 	if s.block == nil {
 		return key
 	}
-	return s.block[plannedSide].address + "." + key
+	return s.block[attr.Planned].Address + "." + key
 }

@@ -93,12 +93,14 @@ func TestForceNewLeavesASharedSchemaAlone(t *testing.T) {
 		customdiff.When(customdiff.Decreased("disk.*.size")).ForceNew("disk.*.size"))
 	var plans sync.WaitGroup
 	for range 4 {
-		plans.Go(func() {
+		plans.Add(1)
+		go func() {
+			defer plans.Done()
 			check(t, r,
 				row{"shrinks", V{"disk": L{V{"size": 2}}}, V{"disk": L{V{"size": 1}}}, "replace (disk.0.size)", nil},
 				row{"grows afterwards", V{"disk": L{V{"size": 2}}}, V{"disk": L{V{"size": 3}}}, "update", nil},
 			)
-		})
+		}()
 	}
 	plans.Wait()
 }

@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
 )
 
 // Computed makes Computed attributes unknown, "(known after apply)", also while the condition is unknown.
@@ -17,7 +20,7 @@ func (r Rule) Computed(keys ...string) schema.CustomizeDiffFunc {
 		for _, target := range routes {
 			err = cmp.Or(err, checkSettable(target))
 		}
-		return func(s *scope, _ truth) (acted bool, err error) {
+		return func(s *scope, _ truth.Truth) (acted bool, err error) {
 			for _, target := range routes {
 				for _, planned := range s.unconfigured(target) {
 					acted, err = true, cmp.Or(err, s.planUnknown(planned))
@@ -30,27 +33,29 @@ func (r Rule) Computed(keys ...string) schema.CustomizeDiffFunc {
 
 // SetNew plans a value for a Computed attribute, unless the configuration sets it. The value is a constant or a
 // [Source]. While the condition or the source is unknown, so is the attribute. Inside a block, key must be a
-// string, a number or a bool. The SDK cannot plan "" for a Computed string: use [Rule.Computed].
+// string, a number or a bool. Unlike the SDK's SetNew, it can plan "" and an empty map.
+//
+// A source that reads a Computed value which the provider has yet to fill in is unknown, although a condition takes that value as empty.
 func (r Rule) SetNew(key string, value any) schema.CustomizeDiffFunc {
 	return r.then(action{name: describeCall("SetNew", key), bind: func(s *scope) (effect, error) {
 		target, err := s.resolve(key)
 		if err != nil {
 			return nil, err
 		}
-		if (s.nested || len(target.steps) > 1) && !isPrimitive(target.leaf) {
+		if (s.nested || len(target.Steps) > 1) && !attr.IsPrimitive(target.Leaf) {
 			return nil, fmt.Errorf("%q is a collection inside a block; set the top-level attribute", key)
 		}
 		source, ok := value.(valueSource)
 		if !ok {
 			source = constant(value)
-			if v, err := fromGo(value, target.leaf, key); err != nil {
+			if v, err := attr.FromGo(value, target.Leaf, key); err != nil {
 				return nil, err
-			} else if v.presence == null || target.leaf.Type == schema.TypeString && v.text == "" {
-				return nil, errors.New(`the SDK cannot plan nil or "" for a Computed attribute; use Computed`)
+			} else if v.Presence == attr.Null {
+				return nil, errors.New("the SDK cannot plan nil for a Computed attribute; give an empty value, or use Computed")
 			}
 		}
 		get, err := source.bindValue(s, target)
-		return func(s *scope, condition truth) (bool, error) { return s.setNew(target, condition, get) }, cmp.Or(checkSettable(target), err)
+		return func(s *scope, condition truth.Truth) (bool, error) { return s.setNew(target, condition, get) }, cmp.Or(checkSettable(target), err)
 	}}).run
 }
 
@@ -60,78 +65,86 @@ func Default(key string, value any) schema.CustomizeDiffFunc { return When().Set
 
 // valueSource is a Source of any type.
 type valueSource interface {
-	bindValue(*scope, route) (func(*scope) (value, error), error)
+	bindValue(*scope, attr.Route) (func(*scope) (attr.Value, error), error)
 }
 
-func (source Source[T]) bindValue(s *scope, target route) (func(*scope) (value, error), error) {
+func (source Source[T]) bindValue(s *scope, target attr.Route) (func(*scope) (attr.Value, error), error) {
 	get, err := source.bind(s)
-	return func(s *scope) (value, error) {
-		result, isKnown, err := get(s)
+	return func(s *scope) (attr.Value, error) {
+		result, isKnown, err := get(s.awaitingProvider())
 		if !isKnown || err != nil {
-			return value{presence: unknown}, err
+			return attr.Value{Presence: attr.Unknown}, err
 		}
-		v, err := fromGo(result, target.leaf, target.key)
+		v, err := attr.FromGo(result, target.Leaf, target.Key)
 		if err != nil {
-			err = misuse(describeCall("SetNew", target.key), err)
+			err = misuse(describeCall("SetNew", target.Key), err)
 		}
 		return v, err
-	}, cmp.Or(err, checkType[T](target.key, target.leaf))
+	}, cmp.Or(err, attr.CheckType[T](target.Key, target.Leaf))
 }
 
-func (s *scope) setNew(target route, condition truth, get func(*scope) (value, error)) (acted bool, err error) {
+func (s *scope) setNew(target attr.Route, condition truth.Truth, get func(*scope) (attr.Value, error)) (acted bool, err error) {
 	places := s.unconfigured(target)
-	want := value{presence: unknown}
-	if len(places) > 0 && condition == yes {
+	want := attr.Value{Presence: attr.Unknown}
+	if len(places) > 0 && condition == truth.Yes {
 		if want, err = get(s); err != nil {
-			return true, s.errorAt(places[0].address, err)
+			return true, s.errorAt(places[0].Address, err)
 		}
 	}
 	for _, planned := range places {
 		switch {
-		case !want.isKnown():
+		case !want.IsKnown():
 			err = cmp.Or(err, s.planUnknown(planned))
-		case planned.presence == known && differs(planned, want) == no:
+		case planned.Presence == attr.Known && attr.Differs(planned, want) == truth.No:
 			continue
-		case strings.Contains(planned.address, "."):
-			s.setText(planned.address, want.text)
+		case s.staysEmpty(planned, want):
+			s.SetPrior(planned.Address, planned.Address)
+		case strings.Contains(planned.Address, ".") || want.Schema.Type == schema.TypeMap || want.Empty() == truth.Yes && want.Schema.Type == schema.TypeString:
+			s.SetValue(planned, want)
 		default:
-			err = s.d.SetNew(planned.address, want.toGo())
+			err = s.d.SetNew(planned.Address, want.ToGo())
 		}
 		acted = true
 	}
 	return acted, err
 }
 
-func checkSettable(target route) error {
-	if !target.leaf.Computed {
-		return fmt.Errorf("%q is not Computed; set Computed: true in its schema", target.key)
+// staysEmpty reports whether a top-level attribute is empty in the state, if only by being null, and is to be empty.
+func (s *scope) staysEmpty(planned, want attr.Value) bool {
+	return !s.Creating() && want.Empty() == truth.Yes && s.ResourceSchema()[planned.Address] != nil &&
+		s.Attribute(attr.Prior, planned.Address, planned.Schema).Empty() == truth.Yes
+}
+
+func checkSettable(target attr.Route) error {
+	if !target.Leaf.Computed {
+		return fmt.Errorf("%q is not Computed; set Computed: true in its schema", target.Key)
 	}
 	return checkOutsideSets(target)
 }
 
-func checkOutsideSets(target route) error {
-	if target.inSet {
-		return fmt.Errorf("%q is in an element of a set, which a plan can only add or remove; name the whole set, or make it a list", target.key)
+func checkOutsideSets(target attr.Route) error {
+	if target.InSet {
+		return fmt.Errorf("%q is in an element of a set, which a plan can only add or remove; name the whole set, or make it a list", target.Key)
 	}
 	return nil
 }
 
 // unconfigured returns the planned values at a key that exist and that the configuration leaves to the provider.
-func (s *scope) unconfigured(target route) (found []value) {
-	for _, p := range s.pairs(target, plannedSide, configSide) {
-		if planned := p[plannedSide]; planned.presence != absent && planned.schema.Computed && p[configSide].configured() == no {
+func (s *scope) unconfigured(target attr.Route) (found []attr.Value) {
+	for _, p := range s.pairs(target, attr.Planned, attr.Config) {
+		if planned := p[attr.Planned]; planned.Presence != attr.Absent && planned.Schema.Computed && p[attr.Config].Configured() == truth.No {
 			found = append(found, planned)
 		}
 	}
 	return found
 }
 
-func (s *scope) planUnknown(planned value) error {
-	if !strings.Contains(planned.address, ".") {
-		return s.d.SetNewComputed(planned.address)
+func (s *scope) planUnknown(planned attr.Value) error {
+	if !strings.Contains(planned.Address, ".") {
+		return s.d.SetNewComputed(planned.Address)
 	}
-	if planned.isKnown() {
-		s.setUnknown(planned)
+	if planned.IsKnown() {
+		s.SetUnknown(planned)
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
 )
 
 // Warn adds a warning to the plan. The resource's ID is added to the summary, because Terraform folds warnings whose
@@ -14,7 +16,7 @@ import (
 // State the fact rather than promising an action: ignore_changes can cancel a replacement. Terraform 0.13 shows no
 // plan warnings.
 func (r Rule) Warn(summary, detail string) schema.CustomizeDiffFunc {
-	return r.WarnWith(summary, constant(cmp.Or(detail, "This is shown when "+r.when.text+".")))
+	return r.WarnWith(summary, constant(cmp.Or(detail, "This is shown"+cmp.Or(r.when.clause(), " in every plan")+".")))
 }
 
 // WarnWith is [Rule.Warn] with a detail that is worked out when the rule fires. An empty one means no warning.
@@ -31,10 +33,10 @@ func (r Rule) WarnWith(summary string, detail Source[string]) schema.CustomizeDi
 }
 
 func (p *plan) titled(summary string) string {
-	if p.creating() {
+	if p.Creating() {
 		return summary
 	}
-	return summary + " (" + p.state.ID + ")"
+	return summary + " (" + p.PriorID() + ")"
 }
 
 // AddWarning adds a warning to the plan from a CustomizeDiffFunc of your own, on the line of key, or of the resource if
@@ -44,7 +46,7 @@ func AddWarning(ctx context.Context, key, summary, detail string) error {
 	if c == nil {
 		return misuse(describeCall("AddWarning", key, summary), errNoServer)
 	}
-	c.warn(pathOf(nil, key), summary, detail)
+	c.warn(attr.PathOf(nil, key), summary, detail)
 	return nil
 }
 
@@ -53,5 +55,5 @@ func ErrorAt(key string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return pathOf(nil, key).NewError(err)
+	return attr.PathOf(nil, key).NewError(err)
 }

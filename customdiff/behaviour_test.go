@@ -62,7 +62,7 @@ func TestBehaviours(t *testing.T) {
 		)
 		check(t, r,
 			row{"exempt", nil, V{"category": "b"}, "create", nil},
-			row{"missing", nil, V{"category": "d"}, "failed\n" + `Error: target: must be set when not (category is "a" or "b" or "c")`, nil},
+			row{"missing", nil, V{"category": "d"}, "failed\n" + `Error: target: must be set unless category is "a" or "b" or "c"`, nil},
 			row{"unknown category", nil, V{"category": unknown}, "create", nil},
 			row{"unknown target", nil, V{"category": "d", "target": unknown}, "create", nil},
 		)
@@ -93,7 +93,7 @@ func TestBehaviours(t *testing.T) {
 		)
 		both := V{"sql_mode": "a", "eviction": "b"}
 		check(t, r,
-			row{"one fits", nil, with(both, "engine", "valkey"), "failed\n" + `Error: sql_mode: cannot be set when not (engine is "mysql")`, nil},
+			row{"one fits", nil, with(both, "engine", "valkey"), "failed\n" + `Error: sql_mode: cannot be set unless engine is "mysql"`, nil},
 			row{"fits", nil, V{"engine": "mysql", "sql_mode": "a"}, "create", nil},
 			row{"unknown", nil, with(both, "engine", unknown), "create", nil},
 		)

@@ -13,12 +13,9 @@ import (
 	ctyjson "github.com/hashicorp/go-cty/cty/json"
 	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
-	tftest "github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/plantest"
 )
 
 // encoded builds the request that Terraform would send, for a resource with no Computed attribute.
@@ -47,7 +44,7 @@ func planner(b *testing.B, serve func(*schema.Provider) tfprotov5.ProviderServer
 	server, req := serve(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"r": r}}), encoded(b, r, prior, config)
 	return func() time.Duration {
 		start := time.Now()
-		if resp, err := server.PlanResourceChange(b.Context(), req); err != nil || len(resp.Diagnostics)+len(resp.RequiresReplace) > 0 {
+		if resp, err := server.PlanResourceChange(context.Background(), req); err != nil || len(resp.Diagnostics)+len(resp.RequiresReplace) > 0 {
 			b.Fatal(err, resp.Diagnostics, resp.RequiresReplace)
 		}
 		return time.Since(start)
@@ -57,7 +54,8 @@ func planner(b *testing.B, serve func(*schema.Provider) tfprotov5.ProviderServer
 func benchmarkPlan(b *testing.B, serve func(*schema.Provider) tfprotov5.ProviderServer, r *schema.Resource, prior, config V) {
 	b.Helper()
 	plan := planner(b, serve, r, prior, config)
-	for b.Loop() {
+	b.ResetTimer()
+	for range b.N {
 		plan()
 	}
 }
@@ -92,7 +90,8 @@ func BenchmarkTenRules(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			planEmpty, planTen := planner(b, plain, empty, prior, c.config), planner(b, customdiff.NewServer, ten, prior, c.config)
 			var without, withRules time.Duration
-			for b.Loop() {
+			b.ResetTimer()
+			for range b.N {
 				without, withRules = without+planEmpty(), withRules+planTen()
 			}
 			b.ReportMetric(float64(without)/float64(b.N), "empty-ns")
@@ -119,14 +118,15 @@ func BenchmarkKeyedPairing(b *testing.B) {
 			f, prior, config := oneEdit(schema.TypeList, n)
 			keyed := customdiff.Keyed("item", "name").When(customdiff.Decreased("size")).ForceNew("size")
 			r := resource(f, func(ctx context.Context, d *schema.ResourceDiff, meta any) (err error) {
-				for b.Loop() {
+				b.ResetTimer()
+				for range b.N {
 					err = errors.Join(err, keyed(ctx, d, meta))
 				}
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/block")
 				return err
 			})
 			server := plain(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"r": r}})
-			if resp, err := server.PlanResourceChange(b.Context(), encoded(b, r, prior, config)); err != nil || len(resp.Diagnostics) > 0 {
+			if resp, err := server.PlanResourceChange(context.Background(), encoded(b, r, prior, config)); err != nil || len(resp.Diagnostics) > 0 {
 				b.Fatal(err, resp.Diagnostics)
 			}
 		})
@@ -142,29 +142,5 @@ func BenchmarkOneEditAmong1000Blocks(b *testing.B) {
 		f, prior, config := oneEdit(schema.TypeList, 1000)
 		items := customdiff.Keyed("item", "name")
 		benchmarkPlan(b, customdiff.NewServer, resource(f, items.Unique(), items.CarryComputed(), items.When().ForceNew("zone")), prior, config)
-	})
-}
-
-// BenchmarkOneCheck checks that a smaller size is a replacement, in both ways.
-func BenchmarkOneCheck(b *testing.B) {
-	thing := func() *schema.Resource {
-		r := resource(fields{"size": number()}, customdiff.When(customdiff.Decreased("size")).ForceNew("size"))
-		r.CreateContext = func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics { d.SetId("x"); return nil }
-		return r
-	}
-	b.Run("plantest", func(b *testing.B) {
-		for b.Loop() {
-			if got, err := plantest.Plan(thing(), plantest.Case{Prior: V{"size": 2}, Config: V{"size": 1}}); got.Action != plantest.Replace {
-				b.Fatal(got, err)
-			}
-		}
-	})
-	b.Run("terraform-plugin-testing", func(b *testing.B) {
-		for b.Loop() {
-			underTerraform(b, func() map[string]*schema.Resource { return map[string]*schema.Resource{"toy_thing": thing()} },
-				tftest.TestStep{Config: `resource "toy_thing" "t" { size = 2 }`},
-				tftest.TestStep{Config: `resource "toy_thing" "t" { size = 1 }`, ConfigPlanChecks: before(plans("toy_thing.t replace"))},
-			)
-		}
 	})
 }

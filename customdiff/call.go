@@ -1,28 +1,36 @@
 package customdiff
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/ledger"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/protocol"
 )
 
 // call is what the rules and the server tell each other during one PlanResourceChange.
 type call struct {
-	ledger   *ledger
+	ledger   *ledger.Ledger
 	resource servedResource
 	kinds    map[string]int
 
 	// destroying is set when the rules run for a destroy, and rehearsal when they run only to build a preview.
 	destroying, rehearsal bool
 
+	// ruled is set once anything of this package has run, and opened once a rule has read the plan.
+	ruled, opened bool
+
 	postponed [lastStage + 1][]func() error
 	fired     []string
 	err       error
 
 	warnings  []*tfprotov5.Diagnostic
-	stamp     stamp
+	stamp     ledger.Stamp
 	successor []string
 	id        *cty.Value
 	// blamed are the replaced parents that replace this resource, and restored those that update it.
@@ -37,9 +45,9 @@ type call struct {
 
 // dependency is a reference to a parent that is being replaced.
 type dependency struct {
-	reference route
+	reference attr.Route
 	kind      string
-	parent    replacement
+	parent    ledger.Replacement
 }
 
 type callKey struct{}
@@ -51,26 +59,28 @@ func callFrom(ctx context.Context) *call {
 
 func (c *call) warn(path cty.Path, summary, detail string) {
 	repeated := slices.ContainsFunc(c.warnings, func(w *tfprotov5.Diagnostic) bool {
-		return w.Summary == summary && w.Detail == detail && w.Attribute.Equal(attributePath(path))
+		return w.Summary == summary && w.Detail == detail && w.Attribute.Equal(protocol.AttributePath(path))
 	})
 	if !repeated {
 		c.warnings = append(c.warnings, &tfprotov5.Diagnostic{
-			Severity: tfprotov5.DiagnosticSeverityWarning, Summary: summary, Detail: detail, Attribute: attributePath(path),
+			Severity: tfprotov5.DiagnosticSeverityWarning, Summary: summary, Detail: detail, Attribute: protocol.AttributePath(path),
 		})
 	}
 }
 
 // serve wraps a resource's rules, to run the late ones last and to keep the error that the SDK will flatten to text.
 func serve(rules *node) *node {
-	return &node{served: true, members: []*node{rules}, combine: applyAll, apply: func(p *plan, outer enclosing) error {
+	return &node{members: []*node{rules}, combine: applyAll, apply: func(p *plan, outer enclosing) error {
+		c := callFrom(p.ctx)
+		c.ruled = !rules.foreign
 		err := rules.apply(p, outer)
-		if c := callFrom(p.ctx); c != nil {
-			err = c.runPostponed(err)
-			c.err = err
-			if len(c.resource.previews) > 0 && p.open() == nil {
-				p.dropUnknownOriginals()
-			}
+		if c.opened {
+			err = cmp.Or(err, p.open(), p.Settle())
 		}
-		return err
+		c.err = c.runPostponed(err)
+		if len(c.resource.previews) > 0 && p.open() == nil {
+			p.DropUnknownOriginals()
+		}
+		return c.err
 	}}
 }

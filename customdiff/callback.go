@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
 )
 
 // Values lets a callback read the plan, through [Get].
@@ -24,9 +27,9 @@ func (v *Values) Known() bool { return !v.unknown && v.err == nil }
 func Get[T any](v *Values, subject Subject) (result T) {
 	r, err := subject.bind(v.scope)
 	if err == nil {
-		err = checkType[T](r.key, r.whole())
+		err = attr.CheckType[T](r.Key, r.Whole())
 	}
-	var found value
+	var found attr.Value
 	if err == nil {
 		found, err = r.one(v.scope)
 	}
@@ -34,8 +37,8 @@ func Get[T any](v *Values, subject Subject) (result T) {
 		v.err = cmp.Or(v.err, err)
 		return result
 	}
-	v.unknown = v.unknown || !found.usable()
-	return as[T](found)
+	v.unknown = v.unknown || !found.Usable()
+	return attr.As[T](found)
 }
 
 // A Source works out a value during the plan. [From] makes one.
@@ -66,7 +69,7 @@ func From[M, T any](f func(ctx context.Context, values *Values, meta M) (T, erro
 		}
 		return func(s *scope) (zero T, isKnown bool, err error) {
 			for _, r := range routes {
-				if found, err := r.one(s); err != nil || !found.usable() {
+				if found, err := r.one(s); err != nil || !found.Usable() {
 					return zero, false, err
 				}
 			}
@@ -101,12 +104,12 @@ func (source Source[T]) bind(s *scope) (func(*scope) (T, bool, error), error) {
 func Holds[M any](description string, f func(ctx context.Context, values *Values, meta M) (bool, error), reads ...Subject) Condition {
 	return Condition{text: description, binder: func(s *scope) (test, error) {
 		get, err := From(f, reads...).bind(s)
-		return func(s *scope) (truth, error) {
+		return func(s *scope) (truth.Truth, error) {
 			holds, isKnown, err := get(s)
 			if !isKnown {
-				return maybe, err
+				return truth.Maybe, err
 			}
-			return truthOf(holds), err
+			return truth.Of(holds), err
 		}, err
 	}}
 }

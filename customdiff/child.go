@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/ledger"
 )
 
 // A Relationship ties a resource to a [Parent]. [ChildOf] starts one, and [Relationship.Replace],
@@ -107,7 +109,8 @@ func (r Relationship) Outlive() schema.CustomizeDiffFunc {
 // It relies on the SDK's default of leaving EnableLegacyTypeSystemPlanErrors off, as Replace does.
 func (r Relationship) Restore() schema.CustomizeDiffFunc { return r.rule("Restore", true) }
 
-// Restoring tells Update that a parent in the top-level attribute key has been replaced in this apply.
+// Restoring tells Update that a parent in the top-level attribute key has been replaced in this apply, or created under the
+// name that the child had for it. An apply cannot tell the two apart under create_before_destroy.
 func Restoring(ctx context.Context, key string) bool {
-	return slices.Contains(stampFrom(ctx).Restoring, key)
+	return slices.Contains(ledger.StampFrom(ctx).Restoring, key)
 }

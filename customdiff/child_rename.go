@@ -4,13 +4,15 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
 )
 
 // renamedReferences has, by address in the prior state, each reference whose parent this apply has renamed.
 type renamedReferences map[string]renamedReference
 
 type renamedReference struct {
-	route
+	attr.Route
 	from, to string
 }
 
@@ -19,7 +21,7 @@ type renamedReference struct {
 func (p *plan) appliedRenames() (renamedReferences, error) {
 	c := p.call
 	// The condition of a relationship may itself use Current, and then gets the prior value.
-	if c == nil || c.resource.relationships == nil || p.listing != nil || p.creating() || !c.ledger.hasAppliedRenames() {
+	if c == nil || c.resource.relationships == nil || p.listing != nil || p.Creating() || !c.ledger.HasAppliedRenames() {
 		return nil, nil
 	}
 	if c.renamed != nil {
@@ -41,17 +43,17 @@ func (p *plan) appliedRenames() (renamedReferences, error) {
 }
 
 func (l link) findRenames(s *scope, found renamedReferences) {
-	for _, reference := range s.each(priorSide, l.reference) {
-		if _, done := found[reference.address]; done || reference.text == "" {
+	for _, reference := range s.each(attr.Prior, l.reference) {
+		if _, done := found[reference.Address]; done || reference.Text == "" {
 			continue
 		}
-		parent := l.parent(s, priorSide, reference.text)
-		identity := s.call.ledger.appliedRenameOf(parent)
+		parent := l.parent(s, attr.Prior, reference.Text)
+		identity := s.call.ledger.AppliedRenameOf(parent)
 		if len(identity) != len(parent.Identity) || !l.isInPlace(s, identity, found) {
 			continue
 		}
-		if rest, ok := strings.CutPrefix(reference.text, parent.name()); ok {
-			found[reference.address] = renamedReference{l.reference, reference.text, identity[len(l.place)] + rest}
+		if rest, ok := strings.CutPrefix(reference.Text, parent.Name()); ok {
+			found[reference.Address] = renamedReference{l.reference, reference.Text, identity[len(l.place)] + rest}
 		}
 	}
 }
@@ -60,7 +62,7 @@ func (l link) findRenames(s *scope, found renamedReferences) {
 // its new name in the old place would mean some other object.
 func (l link) isInPlace(s *scope, identity []string, found renamedReferences) bool {
 	for i, r := range l.place {
-		if prior := s.one(priorSide, r); identity[i] != prior.text && identity[i] != found.followIn(prior).text {
+		if prior := s.one(attr.Prior, r); identity[i] != prior.Text && identity[i] != found.followIn(prior).Text {
 			return false
 		}
 	}
@@ -68,19 +70,19 @@ func (l link) isInPlace(s *scope, identity []string, found renamedReferences) bo
 }
 
 // followIn returns a prior value with the new names in it.
-func (renamed renamedReferences) followIn(v value) value {
+func (renamed renamedReferences) followIn(v attr.Value) attr.Value {
 	if len(renamed) == 0 {
 		return v
 	}
-	if reference, ok := renamed[v.address]; ok {
-		v.text = reference.to
+	if reference, ok := renamed[v.Address]; ok {
+		v.Text = reference.to
 	}
-	v.items, v.fields = slices.Clone(v.items), maps.Clone(v.fields)
-	for i, item := range v.items {
-		v.items[i] = renamed.followIn(item)
+	v.Items, v.Fields = slices.Clone(v.Items), maps.Clone(v.Fields)
+	for i, item := range v.Items {
+		v.Items[i] = renamed.followIn(item)
 	}
-	for name, field := range v.fields {
-		v.fields[name] = renamed.followIn(field)
+	for name, field := range v.Fields {
+		v.Fields[name] = renamed.followIn(field)
 	}
 	return v
 }

@@ -6,6 +6,9 @@ import (
 	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/ledger"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
 )
 
 // A Claimer is something that a resource lays claim to, such as a range of addresses. T is the claimer's own type.
@@ -33,8 +36,8 @@ func Claim[T Claimer[T]](key string, claims Source[[]T]) schema.CustomizeDiffFun
 			}
 		}
 		get, err := claims.bind(s)
-		return func(s *scope, condition truth) (bool, error) {
-			if condition != yes || s.call.rehearsal {
+		return func(s *scope, condition truth.Truth) (bool, error) {
+			if condition != truth.Yes || s.call.rehearsal {
 				return false, nil
 			}
 			made, _, err := get(s)
@@ -52,16 +55,16 @@ func Claim[T Claimer[T]](key string, claims Source[[]T]) schema.CustomizeDiffFun
 // AddClaim is [Claim] for a [PreviewFunc], which also runs for a destroy. It records the claim, and returns its first
 // conflict with an earlier one, or "". Without [NewServer] it does nothing.
 func AddClaim[T Claimer[T]](ctx context.Context, claim T) (conflict string) {
-	if l, ok := ctx.Value(ledgerKey{}).(*ledger); ok {
+	if l, ok := ctx.Value(ledger.Key{}).(*ledger.Ledger); ok {
 		return recordClaims(l, []T{claim})
 	}
 	return ""
 }
 
 // recordClaims records all the claims, and returns the first conflict.
-func recordClaims[T Claimer[T]](l *ledger, claims []T) (conflict string) {
+func recordClaims[T Claimer[T]](l *ledger.Ledger, claims []T) (conflict string) {
 	for _, claim := range claims {
-		earlier := l.recordClaim(claimGroup{reflect.TypeFor[T](), claim.Scope()}, claim)
+		earlier := l.RecordClaim(ledger.ClaimGroup{Claimer: reflect.TypeFor[T](), Scope: claim.Scope()}, claim)
 		for i := 0; i < len(earlier) && conflict == ""; i++ {
 			conflict = claim.Conflict(earlier[i].(T))
 		}
@@ -75,12 +78,12 @@ func recordClaims[T Claimer[T]](l *ledger, claims []T) (conflict string) {
 // ctx is the context of a rule's callback, of a [PreviewFunc], or of Create, Update or Delete under [NewServer].
 // With any other context it returns nil.
 func Claimed[T Claimer[T]](ctx context.Context, scope string) []T {
-	l, ok := ctx.Value(ledgerKey{}).(*ledger)
+	l, ok := ctx.Value(ledger.Key{}).(*ledger.Ledger)
 	if !ok {
 		return nil
 	}
 	var claims []T
-	for _, claim := range l.claimsOf(claimGroup{reflect.TypeFor[T](), scope}) {
+	for _, claim := range l.ClaimsOf(ledger.ClaimGroup{Claimer: reflect.TypeFor[T](), Scope: scope}) {
 		claims = append(claims, claim.(T))
 	}
 	return claims

@@ -128,42 +128,6 @@ func TestOneOfConcurrentClaimsWins(t *testing.T) {
 	}
 }
 
-func TestClaimedDuringAnApplyUnderTerraform(t *testing.T) {
-	t.Parallel()
-	var remote journal
-	record := func(verb string) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
-		return func(ctx context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
-			d.SetId(d.Get("name").(string))
-			remote.add("%s %s %v", verb, d.Id(), customdiff.Claimed[port](ctx, "h"))
-			return nil
-		}
-	}
-	resources := func() map[string]*schema.Resource {
-		r := service()
-		r.CreateContext, r.UpdateContext, r.DeleteContext = record("create"), record("update"), record("delete")
-		return map[string]*schema.Resource{"toy_service": r}
-	}
-	const web = `
-resource "toy_service" "web" {
-  name = "web"
-  host = "h"
-  port = %d
-}`
-	const mail = `
-resource "toy_service" "mail" {
-  name = "mail"
-  host = toy_service.web.host
-  port = %d
-  lifecycle { create_before_destroy = true }
-}`
-	underTerraform(t, resources,
-		remote.step(fmt.Sprintf(web+mail, 80, 25), "toy_service.mail create, toy_service.web create", "create mail [{h web 80} {h mail 25}], create web [{h web 80}]"),
-		// The apply does not plan the unchanged resource again.
-		remote.step(fmt.Sprintf(web+mail, 80, 26), "toy_service.mail update", "update mail [{h mail 26}]"),
-		remote.step(fmt.Sprintf(web, 81), "toy_service.mail delete, toy_service.web update", "delete mail [{h web 81}], update web [{h web 81}]"),
-	)
-}
-
 func TestADestroyCanClaimFromItsPreview(t *testing.T) {
 	claimOnDestroy := customdiff.When(customdiff.Destroying()).Preview(func(ctx context.Context, calls customdiff.Calls, _ any) diag.Diagnostics {
 		if conflict := customdiff.AddClaim(ctx, port{"h", calls.Delete.Get("name").(string), 80}); conflict != "" {

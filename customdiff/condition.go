@@ -3,19 +3,26 @@ package customdiff
 import (
 	"errors"
 	"slices"
-	"strings"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
 )
 
 // A Condition is true, false, or not known until apply. Over a key with a wildcard, it is true if it is true of any element.
 type Condition struct {
-	text string
+	// text is a statement in English, and negation the opposite one, if that has a plain form.
+	text, negation string
+	// parts are the conditions that word joins, and inverse is what Not was given.
+	parts   []Condition
+	word    string
+	inverse *Condition
 	// binder checks the condition against the schema.
 	binder func(*scope) (test, error)
 	// late is set if the condition is about the outcome of the other rules.
 	late bool
 }
 
-type test func(*scope) (truth, error)
+type test func(*scope) (truth.Truth, error)
 
 // String describes the condition, with no value but its own constants.
 func (c Condition) String() string { return c.text }
@@ -28,22 +35,23 @@ func (c Condition) bind(s *scope) (test, error) {
 }
 
 // onKeys builds a condition that is true if holds is true of any of the keys.
-func onKeys(text string, keys []string, holds func(*scope, route) truth) Condition {
-	return Condition{text: text, binder: func(s *scope) (test, error) {
+func onKeys(keys []string, predicate, negated string, holds func(*scope, attr.Route) truth.Truth) Condition {
+	text, negation := anyKey(keys, predicate, negated)
+	return Condition{text: text, negation: negation, binder: func(s *scope) (test, error) {
 		routes, err := s.resolveAll(keys)
 		return anyRoute(routes, holds), err
 	}}
 }
 
-func anyRoute(routes []route, holds func(*scope, route) truth) test {
-	return func(s *scope) (truth, error) {
-		return anyOf(routes, func(r route) truth { return holds(s, r) }), nil
+func anyRoute(routes []attr.Route, holds func(*scope, attr.Route) truth.Truth) test {
+	return func(s *scope) (truth.Truth, error) {
+		return anyOf(routes, func(r attr.Route) truth.Truth { return holds(s, r) }), nil
 	}
 }
 
-func anyOf[T any](items []T, holds func(T) truth) truth {
-	result := no
-	for i := 0; i < len(items) && result != yes; i++ {
+func anyOf[T any](items []T, holds func(T) truth.Truth) truth.Truth {
+	result := truth.No
+	for i := 0; i < len(items) && result != truth.Yes; i++ {
 		result = max(result, holds(items[i]))
 	}
 	return result
@@ -52,8 +60,8 @@ func anyOf[T any](items []T, holds func(T) truth) truth {
 // Creating is true when there is no prior resource. That includes the second half of a replacement, which Terraform
 // plans as a create. In [Blocks.When] it is true of a block that is being added.
 func Creating() Condition {
-	return Condition{text: "it is being created", binder: func(*scope) (test, error) {
-		return func(s *scope) (truth, error) { return s.isNew(), nil }, nil
+	return Condition{text: creatingText, negation: "it exists already", binder: func(*scope) (test, error) {
+		return func(s *scope) (truth.Truth, error) { return s.isNew(), nil }, nil
 	}}
 }
 
@@ -61,16 +69,16 @@ func Creating() Condition {
 // that uses it runs after all the others; elsewhere, list it last. Terraform does not tell a provider of -replace,
 // replace_triggered_by or a taint at this point, so it is false for those. [Rule.PreventDestroy] does stop them.
 func Replacing() Condition {
-	return Condition{text: "it is being replaced", late: true, binder: func(*scope) (test, error) {
-		return func(s *scope) (truth, error) { return truthOf(s.replacing()), nil }, nil
+	return Condition{text: "it is being replaced", negation: "it is not being replaced", late: true, binder: func(*scope) (test, error) {
+		return func(s *scope) (truth.Truth, error) { return truth.Of(s.replacing()), nil }, nil
 	}}
 }
 
 // Configured is true when the configuration sets any of the keys, even to a zero value. A default does not count.
 // It is unknown while the value is, since that may turn out null.
 func Configured(keys ...string) Condition {
-	return onKeys(strings.Join(keys, " or ")+" is set", keys, func(s *scope, r route) truth {
-		return anyOf(s.each(configSide, r), value.configured)
+	return onKeys(keys, "is set", "is not set", func(s *scope, r attr.Route) truth.Truth {
+		return anyOf(s.each(attr.Config, r), attr.Value.Configured)
 	})
 }
 
@@ -78,8 +86,8 @@ func Configured(keys ...string) Condition {
 // rule has made it unknown. A Computed attribute that the provider merely has yet to fill in does not count.
 // Unknown itself is always known.
 func Unknown(keys ...string) Condition {
-	return onKeys(strings.Join(keys, " or ")+" is not known until apply", keys, func(s *scope, r route) truth {
-		return truthOf(slices.ContainsFunc(s.each(plannedSide, r), value.hasUnknown))
+	return onKeys(keys, "is not known until apply", "is known", func(s *scope, r attr.Route) truth.Truth {
+		return truth.Of(slices.ContainsFunc(s.each(attr.Planned, r), attr.Value.HasUnknown))
 	})
 }
 
@@ -90,6 +98,6 @@ func Func(description string, f ResourceConditionFunc) Condition {
 		if f == nil {
 			return nil, errNilFunc
 		}
-		return func(s *scope) (truth, error) { return truthOf(f(s.ctx, s.d, s.meta)), nil }, nil
+		return func(s *scope) (truth.Truth, error) { return truth.Of(f(s.ctx, s.d, s.meta)), nil }, nil
 	}}
 }

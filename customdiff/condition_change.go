@@ -5,48 +5,67 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
 )
 
 // Changed is true when the plan changes any of the keys at any depth, or with no keys any argument. It sees the plan
-// after DiffSuppressFunc and earlier rules, and takes null and zero to be the same, as the SDK does.
-// It is false on create, and unknown while an unknown value may turn out to be the prior one.
+// after DiffSuppressFunc and earlier rules, and takes null and zero to be the same, as the SDK does. A write-only argument
+// never changes, since no state has it. Changed is false on create, and unknown while an unknown value may turn out to be the prior one.
 func Changed(keys ...string) Condition {
-	return Condition{text: cmp.Or(strings.Join(keys, " or "), "any argument") + " changes", binder: func(s *scope) (test, error) {
-		var routes []route
-		var err error
-		if len(keys) > 0 {
-			routes, err = s.resolveAll(keys)
-		}
-		return func(s *scope) (truth, error) {
-			if s.untouched() {
-				return no, nil
+	if len(keys) == 0 {
+		return changed("any argument changes", "no argument changes", nil, nil)
+	}
+	text, negation := anyKey(keys, "changes", "does not change")
+	return changed(text, negation, keys, nil)
+}
+
+// ChangedExcept is [Changed] for every argument, apart from what the keys lead to, at any depth.
+func ChangedExcept(keys ...string) Condition {
+	other := " other than " + strings.Join(keys, " or ") + " changes"
+	return changed("an argument"+other, "no argument"+other, nil, keys)
+}
+
+func changed(text, negation string, keys, exceptKeys []string) Condition {
+	return Condition{text: text, negation: negation, binder: func(s *scope) (test, error) {
+		routes, errKeys := s.resolveEach(keys)
+		exceptions, errExceptions := s.resolveEach(exceptKeys)
+		return func(s *scope) (truth.Truth, error) {
+			if s.Untouched() {
+				return truth.No, nil
 			}
-			if routes == nil { // Most plans change nothing, and never need the list of arguments.
+			if len(routes) == 0 { // Most plans change nothing, and never need the list of arguments.
 				routes = s.arguments()
 			}
-			return anyOf(routes, func(r route) truth { return s.anyChange(r, differs) }), nil
-		}, err
+			return anyOf(routes, func(r attr.Route) truth.Truth { return s.anyChange(r, attr.Differs, exceptions...) }), nil
+		}, cmp.Or(errKeys, errExceptions, s.checkPaired())
 	}}
 }
 
 // Cleared is true when key was not empty and will be. It is false on create, and unknown while the new value is.
 func Cleared(key string) Condition {
-	return onKeys(key+" is cleared", []string{key}, func(s *scope, r route) truth {
-		return s.anyChange(r, func(prior, planned value) truth { return min(prior.empty().not(), planned.empty()) })
-	})
+	return Condition{text: key + " is cleared", negation: key + " is not cleared", binder: func(s *scope) (test, error) {
+		r, err := s.resolve(key)
+		return func(s *scope) (truth.Truth, error) {
+			return s.anyChange(r, func(prior, planned attr.Value) truth.Truth { return min(prior.Empty().Not(), planned.Empty()) }), nil
+		}, cmp.Or(err, s.checkPaired())
+	}}
 }
 
-func (s *scope) anyChange(r route, holds func(prior, planned value) truth) truth {
-	if s.isNew() == yes {
-		return no
+func (s *scope) anyChange(r attr.Route, holds func(prior, planned attr.Value) truth.Truth, exceptions ...attr.Route) truth.Truth {
+	if s.isNew() == truth.Yes {
+		return truth.No
 	}
-	return anyOf(s.changes(r), func(p pair) truth { return holds(p[priorSide], p[plannedSide]) })
+	return anyOf(s.changes(r, exceptions...), func(p attr.Pair) truth.Truth { return holds(p[attr.Prior], p[attr.Planned]) })
 }
 
 // Decreased is true when a number goes down; "disks.#" is the length of a list. It is false on create, and unknown
 // while the new value is.
 func Decreased(key string) Condition {
-	return Transition(key, "decreases", func(prior, planned float64) (bool, error) { return planned < prior, nil })
+	decreased := Transition(key, "decreases", func(prior, planned float64) (bool, error) { return planned < prior, nil })
+	decreased.negation = key + " does not decrease"
+	return decreased
 }
 
 // Transition is true when key changes and f is true of the change. T is the key's type, as in [Get]. f is not called
@@ -61,31 +80,31 @@ func Transition[T any](key, description string, f func(prior, planned T) (bool, 
 		if err != nil {
 			return nil, err
 		}
-		return func(s *scope) (truth, error) {
+		return func(s *scope) (truth.Truth, error) {
 			var errs error
-			result := s.anyChange(r, func(prior, planned value) truth {
-				if prior.presence == absent || planned.presence == absent || differs(prior, planned) == no {
-					return no
+			result := s.anyChange(r, func(prior, planned attr.Value) truth.Truth {
+				if prior.Presence == attr.Absent || planned.Presence == attr.Absent || attr.Differs(prior, planned) == truth.No {
+					return truth.No
 				}
-				if !prior.usable() || !planned.usable() {
-					return maybe
+				if !prior.Usable() || !planned.Usable() {
+					return truth.Maybe
 				}
-				holds, err := f(as[T](prior), as[T](planned))
+				holds, err := f(attr.As[T](prior), attr.As[T](planned))
 				if err != nil {
-					errs = errors.Join(errs, s.errorAt(planned.address, err))
+					errs = errors.Join(errs, s.errorAt(planned.Address, err))
 				}
-				return truthOf(holds)
+				return truth.Of(holds)
 			})
 			return result, errs
-		}, checkType[T](key, r.leaf)
+		}, attr.CheckType[T](key, r.Leaf)
 	}}
 }
 
 // resolvePaired resolves a key whose prior and planned values must be compared one to one.
-func (s *scope) resolvePaired(key string) (route, error) {
-	r, err := resolve(s.fields, key)
-	if err == nil && r.inSet {
+func (s *scope) resolvePaired(key string) (attr.Route, error) {
+	r, err := attr.Resolve(s.fields, key)
+	if err == nil && r.InSet {
 		err = fmt.Errorf("%q leads into a set, whose elements have no prior version; pair them with Keyed", key)
 	}
-	return r, err
+	return r, cmp.Or(err, s.checkPaired())
 }

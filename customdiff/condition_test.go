@@ -59,7 +59,7 @@ func TestConditions(t *testing.T) {
 		{"a suppressed change is not planned", planned("engine").Is("mysql"), V{"engine": "mysql"}, V{"engine": "MySQL"}, "true"},
 		{"a removed argument is zero", planned("size").Is(0), V{"size": 3}, V{}, "true"},
 		{"an unknown number is not zero", planned("size").Is(0), V{}, V{"size": unknown}, "unknown"},
-		{"what the server will choose", planned("region").Is("eu"), nil, V{}, "unknown"},
+		{"what the server will choose", planned("region").Is("eu"), nil, V{}, "false"},
 		{"a float", planned("ratio").Is(0.1), V{}, V{"ratio": 0.1}, "true"},
 		{"a map key with dots", planned("tags.a.b").Is("x"), V{}, V{"tags": V{"a.b": "x"}}, "true"},
 		{"a whole set, in any order", planned("members").Is([]string{"b", "a"}), V{"members": L{"a", "c"}}, V{"members": L{"a", "b"}}, "true"},

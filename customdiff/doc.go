@@ -18,9 +18,9 @@
 //
 // # Conditions
 //
-//   - About a value: [Prior], [Planned], [Written] and [Current], with [Subject.Is], [Subject.IsEmpty] or [Value];
-//     [Configured]; [Unknown].
-//   - About a change: [Changed], [Cleared], [Decreased], [Equivalent], [Transition].
+//   - About a value: [Prior], [Planned], [Config] and [Current], with [Subject.Is], [Subject.IsAnyCase],
+//     [Subject.IsEmpty] or [Value]; [Configured]; [Unknown].
+//   - About a change: [Changed], [ChangedExcept], [Cleared], [Decreased], [Equivalent], [Transition].
 //   - About the plan: [Creating], [Replacing], [Destroying].
 //   - Your own: [Holds], and [Func] for an SDK function.
 //   - Combined: [Not], [And], [Or].
@@ -32,7 +32,7 @@
 //   - [Rule.Require], [Rule.Forbid], [Rule.Reject] and [Rule.Warn] wait, since Terraform plans again during the apply;
 //   - [Rule.Computed], [Rule.SetNew] and [Rule.SetID] plan an unknown value;
 //   - [Rule.ForceNew] and [Rule.Recreate] replace, as a schema's ForceNew does;
-//   - [Rule.Keep] leaves the change;
+//   - [Rule.Keep] plans an unknown value in place of a change;
 //   - [Rule.PreventDestroy] protects;
 //   - [Rule.Preview] calls its function;
 //   - [Rule.Then] makes the condition of each rule inside it unknown, unless that rule's own is false.
@@ -42,7 +42,7 @@
 //
 // # Blocks and relationships
 //
-// [Keyed] pairs the blocks of a list or a set by key, in rules, in Update and in Read, and [Subject.Root] reads the
+// [Each] runs a rule for every block. [Keyed] pairs the blocks of a list or a set by key, in rules, in Update and in Read, and [Subject.Root] reads the
 // resource from inside a block. [Parent] and [ChildOf] make one plan replace, restore or rename what hangs off another
 // resource, and give a child's Delete the names that its parents have by then. [Claim] and [Claimed] let resources that
 // do not refer to each other know of each other.
@@ -58,6 +58,8 @@
 //
 // Logs and messages show a rule's own constants and the resource's ID, and never another value: a provider cannot tell
 // what a user has marked sensitive.
+//
+// The rules read and write unexported fields of the SDK's ResourceDiff, and fail the plan on an SDK that lacks those fields.
 //
 // Package plantest tests rules without Terraform. Package portable replaces on drift under SDK v1.
 package customdiff

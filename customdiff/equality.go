@@ -6,6 +6,11 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-cty/cty"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/sdkdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
+
 	ctyjson "github.com/hashicorp/go-cty/cty/json"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
@@ -48,14 +53,14 @@ func sameParsed[T any](prior, planned string, equal func(a, b T) bool, parse fun
 func Suppress(same Equality) schema.SchemaDiffSuppressFunc {
 	return func(key, prior, planned string, _ *schema.ResourceData) bool {
 		isCount := strings.HasSuffix(key, ".#") || strings.HasSuffix(key, ".%")
-		return same != nil && !isCount && prior != "" && planned != "" && planned != unknownText && same(prior, planned)
+		return same != nil && !isCount && prior != "" && planned != "" && planned != sdkdiff.UnknownText && same(prior, planned)
 	}
 }
 
 // Equivalent is true when the string at key means what it did, and with a wildcard when all of them do.
 // It is false on create, and unknown while the new value is. It suits [Rule.Keep]; in a schema, use [Suppress].
 func Equivalent(key string, same Equality) Condition {
-	return Condition{text: key + " means the same", binder: func(s *scope) (test, error) {
+	return Condition{text: key + " means the same", negation: key + " does not mean the same", binder: func(s *scope) (test, error) {
 		if same == nil {
 			return nil, errNilFunc
 		}
@@ -63,14 +68,14 @@ func Equivalent(key string, same Equality) Condition {
 		if err != nil {
 			return nil, err
 		}
-		return func(s *scope) (truth, error) {
-			other := s.anyChange(r, func(prior, planned value) truth {
-				if t := differs(prior, planned); t != yes || prior.text == "" || planned.text == "" {
+		return func(s *scope) (truth.Truth, error) {
+			other := s.anyChange(r, func(prior, planned attr.Value) truth.Truth {
+				if t := attr.Differs(prior, planned); t != truth.Yes || prior.Text == "" || planned.Text == "" {
 					return t
 				}
-				return truthOf(!same(prior.text, planned.text))
+				return truth.Of(!same(prior.Text, planned.Text))
 			})
-			return min(s.isNew().not(), other.not()), nil
-		}, checkType[string](key, r.leaf)
+			return min(s.isNew().Not(), other.Not()), nil
+		}, attr.CheckType[string](key, r.Leaf)
 	}}
 }

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/sdkdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
 )
 
 // Changes is what an Update must do to keyed blocks. Each block is as the SDK's Get returns it.
@@ -22,7 +25,8 @@ type Change struct {
 }
 
 // Changes returns the blocks that Create or Update must add, change and remove. One that has only moved is in none of
-// them. A changed block has its own prior Computed values, and an added one has none.
+// them. A changed block has its own prior Computed values, and an added one has none. Where the schema has a StateFunc, a
+// planned block has the value as it is written, and a prior block what the state has.
 func (b Blocks) Changes(d *schema.ResourceData) (Changes, error) {
 	bound, err := b.bindData(d)
 	if err != nil {
@@ -35,22 +39,17 @@ func (b Blocks) Changes(d *schema.ResourceData) (Changes, error) {
 		return Changes{}, misuse(b.String()+".Changes", err)
 	}
 	unclaimed := make(map[string]dataBlock, len(priors))
-	for _, prior := range priors {
+	for _, prior := range bound.asWritten(priors, d) {
 		unclaimed[prior.identity] = prior
 	}
 	var changes Changes
-	written := bound.written(d)
-	for _, block := range planned {
-		config, isWritten := written[block.identity]
-		if !isWritten && written != nil && bound.isSet() && block.blank {
-			continue // The SDK leaves an empty husk of some removed elements.
-		}
+	for _, block := range bound.asSent(bound.asWritten(planned, d), d) {
 		prior, existed := unclaimed[block.identity]
 		delete(unclaimed, block.identity)
-		bound.inherit(block, prior, config)
+		bound.inherit(block, prior)
 		if !existed {
 			changes.Added = append(changes.Added, block.fields)
-		} else if differs(prior.value, block.value) != no {
+		} else if attr.Differs(prior.value, block.value) != truth.No {
 			changes.Changed = append(changes.Changed, Change{Prior: prior.fields, Planned: block.fields})
 		}
 	}
@@ -79,9 +78,9 @@ func (b Blocks) Set(d *schema.ResourceData, remote []map[string]any) error {
 	}
 	places := make([][]any, len(current)+1)
 	for i, fields := range remote {
-		key := value{fields: map[string]value{}}
+		key := attr.Value{Fields: map[string]attr.Value{}}
 		for _, name := range b.by {
-			if key.fields[name], err = fromGo(fields[name], bound.fields[name], name); err != nil {
+			if key.Fields[name], err = attr.FromGo(fields[name], bound.fields[name], name); err != nil {
 				return misuse(b.String()+".Set", err)
 			}
 		}
@@ -96,12 +95,12 @@ func (b Blocks) Set(d *schema.ResourceData, remote []map[string]any) error {
 }
 
 func (b Blocks) bindData(d *schema.ResourceData) (boundBlocks, error) {
-	fields, err := schemaOf(d)
+	fields, err := sdkdiff.SchemaOf(d)
 	if err != nil {
 		return boundBlocks{}, err
 	}
 	bound, err := b.bind(fields)
-	if err == nil && bound.many {
+	if err == nil && bound.Many {
 		err = fmt.Errorf("%q has a wildcard; name one list or set", b.key)
 	}
 	return bound, err
@@ -109,10 +108,10 @@ func (b Blocks) bindData(d *schema.ResourceData) (boundBlocks, error) {
 
 // dataBlock is a block of a ResourceData.
 type dataBlock struct {
-	fields   map[string]any
-	value    value
-	identity string
-	blank    bool // Its key is all zeros.
+	fields map[string]any
+	// value has the texts that the state has or will have, and config is the block as written, if that is known.
+	value, config attr.Value
+	identity      string
 }
 
 func (b boundBlocks) read(collection any) ([]dataBlock, error) {
@@ -120,39 +119,29 @@ func (b boundBlocks) read(collection any) ([]dataBlock, error) {
 		collection = set.List()
 	}
 	list, _ := collection.([]any)
-	blocks, element := make([]dataBlock, len(list)), elementOf(b.leaf)
+	blocks, element := make([]dataBlock, len(list)), attr.ElementOf(b.Leaf)
 	for i, item := range list {
 		block := &blocks[i]
 		fields, _ := item.(map[string]any) // A block with nothing set is nil.
 		block.fields = make(map[string]any, len(fields))
 		maps.Copy(block.fields, fields)
 		var err error
-		if block.value, err = fromGo(block.fields, element, b.key); err != nil {
+		if block.value, err = attr.FromGo(block.fields, element, b.Key); err != nil {
 			return nil, err
 		}
 		block.identity, _ = b.identify(block.value, i)
-		block.blank = strings.Trim(block.identity, ",") == ""
 	}
 	return blocks, nil
 }
 
-// written returns the configuration's blocks by identity, or nil if there is no configuration.
-func (b boundBlocks) written(d *schema.ResourceData) map[string]value {
-	config := d.GetRawConfig()
-	if config.IsNull() {
-		return nil
-	}
-	top := fromRaw(config.GetAttr(b.steps[0]), b.top, b.steps[0])
-	return b.index(b.withDefaults(top.collect(b.steps[1:], nil)[0].items))
-}
-
 // inherit replaces the Computed values that a block got by position with those of its prior version, or with zeros.
-func (b boundBlocks) inherit(block, prior dataBlock, config value) {
+func (b boundBlocks) inherit(block, prior dataBlock) {
+	config := block.config
 	for name, field := range b.fields {
-		if !field.Computed || field.Optional && (config.presence != known || config.child(name).configured() != no) {
+		if !field.Computed || field.Optional && (config.Presence != attr.Known || config.Child(name).Configured() != truth.No) {
 			continue
 		}
-		block.fields[name], block.value.fields[name] = field.ZeroValue(), value{schema: field, presence: pending}
+		block.fields[name], block.value.Fields[name] = field.ZeroValue(), attr.Value{Schema: field, Presence: attr.Pending}
 		if kept, ok := prior.fields[name]; ok {
 			block.fields[name] = kept
 		}

@@ -29,7 +29,7 @@ func TestKeyedRules(t *testing.T) {
 			row{"an unknown key that can only be new", prior, V{key: L{a, b, with(c, "name", unknown)}}, "update", nil},
 			row{"an unknown key that may be an old one", prior, V{key: L{a, with(b, "name", unknown)}}, "replace (" + pick("disk.1.name", "volume") + ")", nil},
 			row{"unknown blocks", prior, V{key: unknown}, "replace (" + key + ")", nil},
-			row{"a new block", prior, V{"public": true, key: L{a, b, c}}, "failed\nError: " + pick("disk.2.zone:", "volume: zone") + " must be set when it is being created and public is true", nil},
+			row{"a new block", prior, V{"public": true, key: L{a, b, c}}, "failed\nError: " + pick("disk.2.zone:", "volume: zone") + " must be set on create when public is true", nil},
 			row{"a duplicate", nil, V{key: L{a, with(a, "size", 9)}}, "failed\nError: " + pick("disk.1", "volume") + ": another block has the same name and kind; give each its own", nil},
 			row{"unknown keys wait", nil, V{key: L{with(a, "name", unknown), with(b, "name", unknown)}}, "create", nil},
 		)

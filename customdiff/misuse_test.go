@@ -30,7 +30,7 @@ func TestMisuseFailsThePlanThoughTheRuleDoesNotFire(t *testing.T) {
 		{never.Computed("volume.*.serial"), "is in an element of a set"},
 		{never.SetNew("name", "x"), "is not Computed"},
 		{never.SetNew("status", 1), `"status" has type string, not int`},
-		{never.SetNew("status", ""), "cannot plan nil or"},
+		{never.SetNew("status", nil), "cannot plan nil"},
 		{never.SetNew("status", customdiff.From(answer)), `"status" has type string, not int`},
 		{never.SetNew("retries", customdiff.From(answer, customdiff.Planned("sise"))), `the closest is "size"`},
 		{never.SetID(customdiff.Source[string]{}), "build it with From"},
@@ -59,7 +59,7 @@ func TestMisuseFailsThePlanThoughTheRuleDoesNotFire(t *testing.T) {
 		{never.Then(nil), "is nil"},
 		{customdiff.Keyed("disk").When().Then(), "about the whole resource"},
 		{customdiff.Keyed("disk").When(customdiff.Planned("kind").Root().IsEmpty()).ForceNew(), `the schema has no "kind"`},
-		{unreached(customdiff.Written("size").Is("1")), `"size" has type int, not string`},
+		{unreached(customdiff.Config("size").Is("1")), `"size" has type int, not string`},
 		{customdiff.Claim("sise", customdiff.Source[[]port]{}), `the closest is "size"`},
 		{customdiff.Claim("size", customdiff.Source[[]port]{}), "build it with From"},
 		{never.Preview(nil), "is nil"},
@@ -88,7 +88,7 @@ func TestMisuseFailsThePlanThoughTheRuleDoesNotFire(t *testing.T) {
 func TestRulesWithoutNewServer(t *testing.T) {
 	plan := func(r rule) (*terraform.InstanceDiff, error) {
 		state := &terraform.InstanceState{ID: "a", Attributes: map[string]string{"status": "gone", "size": "2"}}
-		return resource(wide(), r).SimpleDiff(t.Context(), state, terraform.NewResourceConfigRaw(V{"size": 1}), nil)
+		return resource(wide(), r).SimpleDiff(context.Background(), state, terraform.NewResourceConfigRaw(V{"size": 1}), nil)
 	}
 	never := customdiff.When(customdiff.Or())
 	for _, r := range []rule{
@@ -115,7 +115,7 @@ func TestRulesWithoutNewServer(t *testing.T) {
 		t.Errorf("a lone error has lost its path: %#v", err)
 	}
 	for _, d := range []*schema.ResourceDiff{nil, {}} {
-		if err := never.ForceNew()(t.Context(), d, nil); err == nil || !strings.Contains(err.Error(), "plantest") {
+		if err := never.ForceNew()(context.Background(), d, nil); err == nil || !strings.Contains(err.Error(), "plantest") {
 			t.Errorf("a diff that the SDK did not make: got %v", err)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
 )
 
 // node is what stands behind each CustomizeDiffFunc that this package builds. Seeing through the function lets rules
@@ -28,14 +30,17 @@ type node struct {
 	// A Preview rule has a function, which the server calls.
 	preview PreviewFunc
 
-	// served marks the node that NewServer puts around a resource's rules, and foreign a function from another package.
-	served, foreign bool
+	// foreign marks a function from another package.
+	foreign bool
 }
 
 func (n *node) run(ctx context.Context, d *schema.ResourceDiff, meta any) error {
 	if asked, ok := meta.(**node); ok {
 		*asked = n
 		return nil
+	}
+	if c := callFrom(ctx); c != nil {
+		c.ruled = true
 	}
 	return n.apply(&plan{ctx: ctx, d: d, meta: meta}, unconditional())
 }
@@ -53,7 +58,7 @@ func nodeOf(f schema.CustomizeDiffFunc) *node {
 		return found
 	}
 	return &node{foreign: true, apply: func(p *plan, outer enclosing) error {
-		if outer.truth != yes {
+		if outer.truth != truth.Yes {
 			return nil
 		}
 		return p.runForeign(f)
@@ -68,14 +73,14 @@ func newNode(name string, bind func(*scope) (func() error, error)) *node {
 			return misuse(name, err)
 		}
 		root := &p.root
-		if outer.truth == maybe {
+		if outer.truth == truth.Maybe {
 			root = &scope{plan: p, fields: p.root.fields, outer: outer}
 		}
 		work, err := bind(root)
 		if err != nil {
 			return misuse(name, err)
 		}
-		if outer.truth == no {
+		if outer.truth == truth.No {
 			return nil
 		}
 		return work()
@@ -90,7 +95,7 @@ var (
 	errNoServer     = errors.New("it needs the provider to be served through customdiff.NewServer")
 	errNilFunc      = errors.New("its function is nil; pass one")
 	errNotForBlocks = errors.New("it is about the whole resource; start it with customdiff.When")
-	errHidden       = errors.New("a destroy cannot find it inside another function; list it in this package's All, Sequence or Then")
+	errHidden       = errors.New("the server cannot find it inside another function; list it in this package's All, Sequence or Then")
 )
 
 // describeCall writes a call as its author did, for logs and messages.

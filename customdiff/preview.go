@@ -2,19 +2,21 @@ package customdiff
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/protocol"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
 )
 
 // The placeholders that [Calls] has for what the configuration leaves unknown.
 const (
-	// UnknownText stands for an unknown string, and is the key of the one element of an unknown map.
-	UnknownText = "(known after apply)"
-	// UnknownNumber stands for an unknown number.
-	UnknownNumber = math.MinInt32
+	// UnknownText, which is "(known after apply)", stands for an unknown string, and is the key of the one element of an unknown map.
+	UnknownText = protocol.PlaceholderText
+	// UnknownNumber, which is the lowest int32, stands for an unknown number.
+	UnknownNumber = protocol.PlaceholderNumber
 )
 
 // Calls is what the apply will ask of a resource. It is never built for a plan with no change.
@@ -62,7 +64,7 @@ func (r Rule) Preview(f PreviewFunc) schema.CustomizeDiffFunc {
 		case position < 0:
 			return nil, errHidden
 		}
-		return func(s *scope, _ truth) (bool, error) {
+		return func(s *scope, _ truth.Truth) (bool, error) {
 			s.call.previewsDue = append(s.call.previewsDue, position)
 			return false, nil
 		}, nil
@@ -74,9 +76,9 @@ func (r Rule) Preview(f PreviewFunc) schema.CustomizeDiffFunc {
 // Destroying is true for a destroy, which runs only [Rule.Preview] and [Rule.PreventDestroy] rules, and when [Replacing]
 // is. It is false on create and on no change, and is never unknown.
 func Destroying() Condition {
-	return Condition{text: "it is being destroyed", late: true, binder: func(*scope) (test, error) {
-		return func(s *scope) (truth, error) {
-			return truthOf(s.call != nil && s.call.destroying || s.replacing()), nil
+	return Condition{text: "it is being destroyed", negation: "it is not being destroyed", late: true, binder: func(*scope) (test, error) {
+		return func(s *scope) (truth.Truth, error) {
+			return truth.Of(s.call != nil && s.call.destroying || s.replacing()), nil
 		}, nil
 	}}
 }

@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/ledger"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/protocol"
 )
 
 // plannedChange is a finished plan, as the request that would apply it.
@@ -28,16 +31,16 @@ func changeOf(req *tfprotov5.PlanResourceChangeRequest, resp *tfprotov5.PlanReso
 // calls returns the data that the apply of a change will hand to the CRUD functions.
 func (s *server) calls(ctx context.Context, r servedResource, change plannedChange) (calls Calls, err error) {
 	req := change.ApplyResourceChangeRequest
-	var st stamp
-	st, req.PlannedPrivate = unstamp(req.PlannedPrivate)
-	if change.replaces || isNull(req.PlannedState) {
+	var st ledger.Stamp
+	st, req.PlannedPrivate = ledger.Unstamp(req.PlannedPrivate)
+	if change.replaces || protocol.IsNull(req.PlannedState) {
 		deletion := req
-		deletion.PlannedState, deletion.Config = nullValue(), nullValue()
-		calls.LeftToParent = st.leavesDeleteToParent()
+		deletion.PlannedState, deletion.Config = protocol.NullValue(), protocol.NullValue()
+		calls.LeftToParent = st.LeavesDeleteToParent()
 		if calls.Delete, err = s.capture(ctx, r, &deletion); err != nil || !change.replaces {
 			return calls, err
 		}
-		req.PriorState = nullValue()
+		req.PriorState = protocol.NullValue()
 	}
 	if len(st.Blanked) > 0 {
 		if req.PlannedState, err = r.unblank(&req, st.Blanked); err != nil {
@@ -47,7 +50,7 @@ func (s *server) calls(ctx context.Context, r servedResource, change plannedChan
 	if calls.Unknown, err = r.fillUnknowns(&req); err != nil {
 		return calls, err
 	}
-	if isNull(req.PriorState) {
+	if protocol.IsNull(req.PriorState) {
 		calls.Create, err = s.capture(ctx, r, &req)
 	} else {
 		calls.Update, err = s.capture(ctx, r, &req)
@@ -66,10 +69,10 @@ func (r servedResource) fillUnknowns(req *tfprotov5.ApplyResourceChangeRequest) 
 	if err := cmp.Or(errPrior, errPlanned); err != nil {
 		return nil, err
 	}
-	whole := &schema.Schema{Type: blockType, Elem: &schema.Resource{Schema: r.SchemaMap()}}
-	req.Config, err = r.encode(withPlaceholders(whole, config, config, prior).AsValueMap())
-	req.PlannedState, errPlanned = r.encode(withPlaceholders(whole, planned, config, prior).AsValueMap())
-	return unknownKeys(config), cmp.Or(err, errPlanned)
+	whole := &schema.Schema{Type: attr.BlockType, Elem: &schema.Resource{Schema: r.SchemaMap()}}
+	req.Config, err = r.encode(protocol.WithPlaceholders(whole, config, config, prior).AsValueMap())
+	req.PlannedState, errPlanned = r.encode(protocol.WithPlaceholders(whole, planned, config, prior).AsValueMap())
+	return protocol.UnknownKeys(config), cmp.Or(err, errPlanned)
 }
 
 // capture has the SDK apply a request to a resource that shares nothing with the real one but its schema and timeouts.
@@ -91,13 +94,4 @@ func (s *server) capture(ctx context.Context, r servedResource, req *tfprotov5.A
 		err = errors.Join(err, errors.New(d.Summary))
 	}
 	return nil, fmt.Errorf("cannot preview the change: %w", cmp.Or(err, errors.New("the SDK called no CRUD function")))
-}
-
-func unknownKeys(config cty.Value) (keys []string) {
-	for attributes := config.ElementIterator(); attributes.Next(); { // It goes in the order of the names.
-		if name, v := attributes.Element(); !v.IsWhollyKnown() {
-			keys = append(keys, name.AsString())
-		}
-	}
-	return keys
 }

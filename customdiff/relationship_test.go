@@ -13,7 +13,7 @@ import (
 
 func planIn(t *testing.T, planner *plantest.Planner, typeName string, c plantest.Case) plantest.Result {
 	t.Helper()
-	got, err := planner.Plan(t.Context(), typeName, c)
+	got, err := planner.Plan(context.Background(), typeName, c)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -146,7 +146,7 @@ func TestRenameOfAParentThatIsKnownByItsID(t *testing.T) {
 		// An unknown value that the ID does not hold must not make whatever refers to the ID unknown.
 		{"test_net", V{"id": "z", "name": "z"}, V{"name": "z", "note": unknown}, plantest.Update, "z"},
 	} {
-		got, err := p.Plan(t.Context(), step.kind, plantest.Case{Prior: step.prior, Config: step.config})
+		got, err := p.Plan(context.Background(), step.kind, plantest.Case{Prior: step.prior, Config: step.config})
 		if err != nil || got.Action != step.action || got.Planned["id"] != step.id {
 			t.Errorf("%+v gave %v %v, %v", step, got, got.Planned, err)
 		}

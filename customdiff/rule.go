@@ -2,12 +2,17 @@ package customdiff
 
 import (
 	"errors"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
 )
 
 // A Rule is conditions that await their action. Each of its methods completes it into a [schema.CustomizeDiffFunc].
 type Rule struct {
 	when   Condition
 	blocks *Blocks // nil if the rule is about the resource
+	// These are for Require and Forbid alone.
+	message     string
+	zeroIsUnset bool
 }
 
 // When starts a rule that acts when all the conditions are true, or with none always.
@@ -22,10 +27,12 @@ type action struct {
 	stage stage
 	// served actions need NewServer. Whole ones cannot apply to a block.
 	served, whole bool
+	// checksConfig marks Require and Forbid.
+	checksConfig bool
 }
 
 // effect is called unless the condition is false, and reports whether it did anything.
-type effect func(s *scope, condition truth) (acted bool, err error)
+type effect func(s *scope, condition truth.Truth) (acted bool, err error)
 
 func (r Rule) then(a action) *node {
 	name := "When(" + r.when.text + ")." + a.name
@@ -38,6 +45,9 @@ func (r Rule) then(a action) *node {
 		}
 		if a.whole && r.blocks != nil {
 			return nil, errNotForBlocks
+		}
+		if !a.checksConfig && (r.message != "" || r.zeroIsUnset) {
+			return nil, errors.New("only Require and Forbid can follow Message or ZeroIsUnset; remove that")
 		}
 		shape, scopes, err := r.bindScopes(root)
 		if err != nil {
@@ -58,13 +68,18 @@ func (r Rule) bindScopes(root *scope) (*scope, func() []*scope, error) {
 	if r.blocks == nil {
 		return root, func() []*scope { return []*scope{root} }, nil
 	}
-	bound, err := r.blocks.bind(root.fields)
+	bound, err := r.blocks.resolve(root.fields)
+	blocks, unpaired := boundBlocks.unpaired, err == nil && r.blocks.each && (bound.InSet || bound.isSet())
+	if !unpaired {
+		blocks = boundBlocks.pairs
+		bound, err = r.blocks.bind(root.fields)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	shape := scope{plan: root.plan, fields: bound.fields, inSet: bound.isSet(), nested: true, outer: root.outer}
+	shape := scope{plan: root.plan, fields: bound.fields, inSet: unpaired || bound.isSet(), nested: true, unpaired: unpaired, outer: root.outer}
 	return &shape, func() (scopes []*scope) {
-		for _, block := range bound.pairs(root) {
+		for _, block := range blocks(bound, root) {
 			inner := shape
 			inner.block = &block
 			scopes = append(scopes, &inner)
@@ -75,10 +90,10 @@ func (r Rule) bindScopes(root *scope) (*scope, func() []*scope, error) {
 
 func fire(p *plan, name string, scopes []*scope, holds test, act effect) error {
 	var errs []error
-	fired := no
+	fired := truth.No
 	for _, s := range scopes {
 		condition, err := holds(s)
-		if condition = min(condition, s.outer.truth); err == nil && condition != no {
+		if condition = min(condition, s.outer.truth); err == nil && condition != truth.No {
 			var acted bool
 			if acted, err = act(s, condition); acted {
 				fired = max(fired, condition)
@@ -88,8 +103,8 @@ func fire(p *plan, name string, scopes []*scope, holds test, act effect) error {
 			errs = append(errs, err)
 		}
 	}
-	if fired != no {
-		p.invalidate()
+	if fired != truth.No {
+		p.Invalidate()
 		p.fired(name, fired)
 	}
 	return joined(errs)

@@ -3,6 +3,8 @@ package customdiff
 import (
 	"context"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
+
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/customdiff"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
@@ -71,9 +73,9 @@ func conditional(inner schema.CustomizeDiffFunc, wrap func(schema.CustomizeDiffF
 		return wrap(inner)
 	}
 	return group([]*node{rules}, func(p *plan, members []*node, outer enclosing) error {
-		reached := no
-		if outer.truth != no {
-			if err := p.runForeign(wrap(func(context.Context, *schema.ResourceDiff, any) error { reached = yes; return nil })); err != nil {
+		reached := truth.No
+		if outer.truth != truth.No {
+			if err := p.runForeign(wrap(func(context.Context, *schema.ResourceDiff, any) error { reached = truth.Yes; return nil })); err != nil {
 				return err
 			}
 		}

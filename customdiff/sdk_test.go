@@ -55,7 +55,7 @@ func TestSameBehaviourAsTheSDK(t *testing.T) {
 		plan := func(v vocabulary) (map[string]*terraform.ResourceAttrDiff, string) {
 			state := &terraform.InstanceState{ID: "a", Attributes: map[string]string{"status": "ok", "size": strconv.Itoa(pair / 7)}}
 			r := &schema.Resource{Schema: wide(), CustomizeDiff: v.rules()}
-			diff, err := r.SimpleDiff(t.Context(), state, terraform.NewResourceConfigRaw(V{"size": pair % 7, "name": "n"}), nil)
+			diff, err := r.SimpleDiff(context.Background(), state, terraform.NewResourceConfigRaw(V{"size": pair % 7, "name": "n"}), nil)
 			if err != nil {
 				return nil, err.Error()
 			}
@@ -71,7 +71,7 @@ func TestSameBehaviourAsTheSDK(t *testing.T) {
 
 func TestImportsNothingOfTheProvider(t *testing.T) {
 	const module = "github.com/terraformproviderpostgresql/terraform-provider-postgresql/"
-	listed, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "./...").Output()
+	listed, err := exec.CommandContext(context.Background(), "go", "list", "-deps", "./...").Output()
 	if err != nil || !strings.Contains(string(listed), module+"customdiff/portable") {
 		t.Fatalf("go list: %v\n%s", err, listed)
 	}

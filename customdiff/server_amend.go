@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"strconv"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/protocol"
 )
 
 // amend makes the edits to an existing resource's plan that no rule may see: a later one would take the unknown
@@ -23,9 +24,9 @@ func (r servedResource) amend(c *call, req *tfprotov5.PlanResourceChangeRequest,
 	}
 	prior, planned := priorState.AsValueMap(), plannedState.AsValueMap()
 	for _, d := range c.blamed {
-		name := d.reference.steps[0]
-		planned[name] = blank(planned[name], d.reference.steps[1:])
-		resp.RequiresReplace = append(resp.RequiresReplace, attributePath(cty.GetAttrPath(name)))
+		name := d.reference.Steps[0]
+		planned[name] = protocol.Blank(planned[name], d.reference.Steps[1:])
+		resp.RequiresReplace = append(resp.RequiresReplace, protocol.AttributePath(cty.GetAttrPath(name)))
 		c.warnOf(d, "Its replacement takes this %s with it, so that is replaced too.", req.TypeName)
 	}
 	if len(c.blamed) == 0 {
@@ -39,14 +40,17 @@ func (r servedResource) amend(c *call, req *tfprotov5.PlanResourceChangeRequest,
 
 func (c *call) restore(prior, planned map[string]cty.Value, typeName string) {
 	for _, d := range c.restored {
-		name := d.reference.steps[0]
+		name := d.reference.Steps[0]
 		c.stamp.Restoring = append(c.stamp.Restoring, name)
-		if !d.parent.applied {
+		if d.parent.Created && !d.parent.Applied && !protocol.MayComeToNothing(prior, planned) {
+			continue
+		}
+		if !d.parent.Applied && !d.parent.Created {
 			c.warnOf(d, "This %s stays, and is updated in place to refer to the new one.", typeName)
 		}
 		// During the apply an unknown only serves to have Update called, and would contradict a plan that had none.
-		if planned[name].RawEquals(prior[name]) && (!d.parent.applied || maps.EqualFunc(prior, planned, cty.Value.RawEquals)) {
-			planned[name] = blank(planned[name], d.reference.steps[1:])
+		if planned[name].RawEquals(prior[name]) && (!d.parent.Applied || maps.EqualFunc(prior, planned, cty.Value.RawEquals)) {
+			planned[name] = protocol.Blank(planned[name], d.reference.Steps[1:])
 			c.stamp.Blanked = append(c.stamp.Blanked, name)
 		}
 	}
@@ -71,31 +75,6 @@ func (c *call) planID(prior, planned map[string]cty.Value) {
 
 // warnOf gives all the children of a parent one summary, so that Terraform folds their warnings.
 func (c *call) warnOf(d dependency, format, typeName string) {
-	c.warn(cty.GetAttrPath(d.reference.steps[0]),
-		fmt.Sprintf("Replacing %s %s affects what depends on it", d.kind, d.parent.id), fmt.Sprintf(format, typeName))
-}
-
-// blank makes unknown what steps lead to. It keeps blocks, which Terraform does not allow to be unknown.
-func blank(v cty.Value, steps []string) cty.Value {
-	t := v.Type()
-	switch {
-	case len(steps) == 0 || t.IsCollectionType() && !t.ElementType().IsObjectType():
-		return cty.UnknownVal(t)
-	case v.IsNull() || !v.IsKnown() || v.LengthInt() == 0:
-		return v
-	case t.IsObjectType():
-		attributes := v.AsValueMap()
-		attributes[steps[0]] = blank(attributes[steps[0]], steps[1:])
-		return cty.ObjectVal(attributes)
-	}
-	blocks := v.AsValueSlice()
-	for i, block := range blocks {
-		if steps[0] == wildcard || steps[0] == strconv.Itoa(i) {
-			blocks[i] = blank(block, steps[1:])
-		}
-	}
-	if t.IsSetType() {
-		return cty.SetVal(blocks)
-	}
-	return cty.ListVal(blocks)
+	c.warn(cty.GetAttrPath(d.reference.Steps[0]),
+		fmt.Sprintf("Replacing %s %s affects what depends on it", d.kind, d.parent.ID), fmt.Sprintf(format, typeName))
 }

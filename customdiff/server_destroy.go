@@ -6,29 +6,33 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/ledger"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/protocol"
 )
 
 // planDestroy runs a resource's PreventDestroy and Preview rules, and no others.
-func (s *server) planDestroy(ctx context.Context, r servedResource, req *tfprotov5.PlanResourceChangeRequest, resp *tfprotov5.PlanResourceChangeResponse) {
+func (s *server) planDestroy(ctx context.Context, r servedResource, req *tfprotov5.PlanResourceChangeRequest, resp *tfprotov5.PlanResourceChangeResponse) []*tfprotov5.Diagnostic {
 	c, rules := s.newCall(r), r.destroyRules
 	// Under create_before_destroy, Terraform plans the destroy of the old object again just before it deletes that object.
-	if c.ledger.applying.Load() {
+	if c.ledger.Applying.Load() {
 		rules = r.deleteRules
 	}
-	if resp.Diagnostics = s.checkDestroy(ctx, c, rules, req.PriorState); resp.Diagnostics == nil {
-		resp.Diagnostics = s.preview(ctx, r, c.previewsDue, changeOf(req, resp))
+	if refusal := s.checkDestroy(ctx, c, rules, req.PriorState); refusal != nil {
+		return refusal
 	}
+	return s.preview(ctx, r, c.previewsDue, changeOf(req, resp))
 }
 
 // checkDestroy returns the errors and the refusal of the given rules.
 func (s *server) checkDestroy(ctx context.Context, c *call, rules *node, prior *tfprotov5.DynamicValue) []*tfprotov5.Diagnostic {
-	if rules == nil || isNull(prior) {
+	if rules == nil || protocol.IsNull(prior) {
 		return nil
 	}
 	if err := s.runForDestroy(ctx, c, rules, prior); err != nil {
-		return diagnostics("", err)
+		return protocol.Diagnostics("", err)
 	}
-	return c.stamp.refuse("destroy")
+	return refuse("destroy", c.stamp)
 }
 
 // runForDestroy runs some of a resource's rules on a plan that changes nothing, since the SDK runs none for a destroy.
@@ -51,7 +55,7 @@ func (s *server) runForDestroy(ctx context.Context, c *call, rules *node, encode
 	return err
 }
 
-func (st stamp) refuse(verb string) []*tfprotov5.Diagnostic {
+func refuse(verb string, st ledger.Stamp) []*tfprotov5.Diagnostic {
 	if st.Refusal == "" {
 		return nil
 	}

@@ -4,14 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"maps"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/protocol"
 )
 
 // debugLogging reports whether anybody will read a DEBUG line. The provider's logger cannot say: it writes every level,
@@ -34,33 +35,10 @@ func (r servedResource) explain(ctx context.Context, c *call, req *tfprotov5.Pla
 	if err := cmp.Or(errPrior, errPlanned); err != nil {
 		return err
 	}
-	if paths := differences(prior, planned, nil, nil); len(paths) > 0 {
+	if paths := protocol.Differences(prior, planned, nil, nil); len(paths) > 0 {
 		tflog.Debug(ctx, "Plan is not empty", map[string]any{
-			"id": fromRaw(prior.GetAttr("id"), idSchema(), "id").text, "paths": paths, "replace": len(resp.RequiresReplace) > 0, "rules": append([]string{}, c.fired...),
+			"id": attr.FromRaw(prior.GetAttr("id"), attr.IDSchema(), "id").Text, "paths": paths, "replace": len(resp.RequiresReplace) > 0, "rules": append([]string{}, c.fired...),
 		})
 	}
 	return nil
-}
-
-// differences stops at maps and sets, whose keys are values too.
-func differences(prior, planned cty.Value, path cty.Path, found []string) []string {
-	switch t := planned.Type(); {
-	case prior.RawEquals(planned):
-	case !planned.IsKnown():
-		found = append(found, dotted(path)+" (known after apply)")
-	case prior.IsNull() || planned.IsNull():
-		found = append(found, dotted(path))
-	case t.IsObjectType():
-		for _, name := range slices.Sorted(maps.Keys(t.AttributeTypes())) {
-			found = differences(prior.GetAttr(name), planned.GetAttr(name), path.GetAttr(name), found)
-		}
-	case t.IsListType() && prior.LengthInt() == planned.LengthInt():
-		before := prior.AsValueSlice()
-		for i, item := range planned.AsValueSlice() {
-			found = differences(before[i], item, path.IndexInt(i), found)
-		}
-	default:
-		found = append(found, dotted(path))
-	}
-	return found
 }

@@ -5,12 +5,13 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 
-	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/ledger"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/protocol"
 )
 
 // preview calls the Preview functions at the given positions, up to the first that fails.
@@ -18,17 +19,17 @@ func (s *server) preview(ctx context.Context, r servedResource, due []int, chang
 	if len(due) == 0 {
 		return nil
 	}
-	st, _ := unstamp(change.PlannedPrivate)
-	ctx = context.WithValue(ctx, stampKey{}, st)
+	st, _ := ledger.Unstamp(change.PlannedPrivate)
+	ctx = context.WithValue(ctx, ledger.StampKey{}, st)
 	for position, rule := range r.previews {
-		if !slices.Contains(due, position) || slices.ContainsFunc(found, isError) {
+		if !slices.Contains(due, position) || slices.ContainsFunc(found, protocol.IsError) {
 			continue
 		}
 		calls, err := s.calls(ctx, r, change) // Each function gets its own data, which it is free to change.
 		if err != nil {
-			return append(found, diagnostics("", err)...)
+			return append(found, protocol.Diagnostics("", err)...)
 		}
-		found = append(found, fromSDK(rule.preview(ctx, calls, s.provider.Meta()))...)
+		found = append(found, protocol.FromSDK(rule.preview(ctx, calls, s.provider.Meta()))...)
 	}
 	return found
 }
@@ -39,7 +40,7 @@ func (s *server) previewExisting(ctx context.Context, c *call, req *tfprotov5.Pl
 	if len(c.resource.previews) == 0 {
 		return nil
 	}
-	c.stamp.Previews = &previewNote{PriorState: c.ledger.rememberState(req.PriorState), Due: c.previewsDue}
+	c.stamp.Previews = &ledger.PreviewNote{PriorState: c.ledger.RememberState(req.PriorState), Due: c.previewsDue}
 	if len(c.previewsDue) == 0 || bytes.Equal(req.PriorState.MsgPack, resp.PlannedState.MsgPack) {
 		return nil
 	}
@@ -49,7 +50,7 @@ func (s *server) previewExisting(ctx context.Context, c *call, req *tfprotov5.Pl
 		return err
 	}
 	change, st := changeOf(req, resp), c.stamp
-	if slices.ContainsFunc(resp.RequiresReplace, func(path *tftypes.AttributePath) bool { return changesAt(path, prior, planned) }) {
+	if slices.ContainsFunc(resp.RequiresReplace, func(path *tftypes.AttributePath) bool { return protocol.ChangesAt(path, prior, planned) }) {
 		if st.Refusal != "" {
 			return nil // The second call will fail the plan.
 		}
@@ -57,11 +58,11 @@ func (s *server) previewExisting(ctx context.Context, c *call, req *tfprotov5.Pl
 		if second == nil {
 			return err // The real second call will report the failure, or else preview the replacement.
 		}
-		change, st = changeOf(req, second), st.asReplacement(successor)
+		change, st = changeOf(req, second), st.AsReplacement(successor)
 		change.replaces, c.stamp.Previews.Done = true, c.previewsDue
 	}
 	var err error
-	if change.PlannedPrivate, err = st.onto(change.PlannedPrivate); err == nil {
+	if change.PlannedPrivate, err = st.Onto(change.PlannedPrivate); err == nil {
 		c.previewed = s.preview(ctx, c.resource, c.previewsDue, change)
 	}
 	return err
@@ -71,12 +72,12 @@ func (s *server) previewExisting(ctx context.Context, c *call, req *tfprotov5.Pl
 // The response is nil if that plan fails.
 func (s *server) rehearseCreate(ctx context.Context, r servedResource, first *tfprotov5.PlanResourceChangeRequest) (_ *tfprotov5.PlanResourceChangeResponse, successor []string, _ error) {
 	req := &tfprotov5.PlanResourceChangeRequest{
-		TypeName: first.TypeName, PriorState: nullValue(), Config: first.Config, ProposedNewState: first.Config, ProviderMeta: first.ProviderMeta,
+		TypeName: first.TypeName, PriorState: protocol.NullValue(), Config: first.Config, ProposedNewState: first.Config, ProviderMeta: first.ProviderMeta,
 	}
 	c := s.newCall(r)
 	c.rehearsal = true
-	resp, err := s.GRPCProviderServer.PlanResourceChange(context.WithValue(ctx, callKey{}, c), req)
-	if err != nil || slices.ContainsFunc(resp.Diagnostics, isError) {
+	resp, err := s.planInSDK(ctx, c, req)
+	if err != nil || slices.ContainsFunc(resp.Diagnostics, protocol.IsError) {
 		return nil, nil, err
 	}
 	return resp, c.successor, nil
@@ -84,14 +85,14 @@ func (s *server) rehearseCreate(ctx context.Context, r servedResource, first *tf
 
 // previewCreate previews a create, or a replacement that its first call did not preview. It returns the warnings that
 // Terraform will drop.
-func (s *server) previewCreate(ctx context.Context, c *call, note *previewNote, change plannedChange) (dropped []*tfprotov5.Diagnostic) {
-	first := cmp.Or(note, &previewNote{})
+func (s *server) previewCreate(ctx context.Context, c *call, note *ledger.PreviewNote, change plannedChange) (dropped []*tfprotov5.Diagnostic) {
+	first := cmp.Or(note, &ledger.PreviewNote{})
 	due := slices.DeleteFunc(slices.Concat(first.Due, c.previewsDue), func(position int) bool { return slices.Contains(first.Done, position) })
-	if prior := c.ledger.rememberedState(first.PriorState); prior != nil {
+	if prior := c.ledger.RememberedState(first.PriorState); prior != nil {
 		change.PriorState, change.replaces = prior, true
 	}
 	c.previewed = s.preview(ctx, c.resource, due, change)
-	if !change.replaces || slices.ContainsFunc(c.previewed, isError) {
+	if !change.replaces || slices.ContainsFunc(c.previewed, protocol.IsError) {
 		return nil
 	}
 	for _, warning := range c.previewed {
@@ -100,28 +101,4 @@ func (s *server) previewCreate(ctx context.Context, c *call, note *previewNote, 
 		dropped = append(dropped, &tfprotov5.Diagnostic{Severity: warning.Severity, Summary: warning.Summary, Detail: warning.Detail})
 	}
 	return dropped
-}
-
-// changesAt reports whether a path that requires replacement has changed. Terraform ignores the paths that have not.
-func changesAt(path *tftypes.AttributePath, prior, planned cty.Value) bool {
-	for _, step := range path.Steps() {
-		if !planned.IsKnown() {
-			return true
-		}
-		name := stepName(step)
-		prior, planned = partOf(prior, name), partOf(planned, name)
-	}
-	return (!prior.IsNull() || !planned.IsNull()) && !prior.RawEquals(planned)
-}
-
-func stepName(step tftypes.AttributePathStep) string {
-	switch step := step.(type) {
-	case tftypes.AttributeName:
-		return string(step)
-	case tftypes.ElementKeyString:
-		return string(step)
-	case tftypes.ElementKeyInt:
-		return strconv.Itoa(int(step))
-	}
-	return "" // The SDK ends a path at a set.
 }

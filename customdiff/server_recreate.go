@@ -6,32 +6,35 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/ledger"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/protocol"
 )
 
 // checkRecreate reads an object again before a Recreate rule's delete, and refuses if the object has recovered.
-func (s *server) checkRecreate(ctx context.Context, r servedResource, st stamp, req *tfprotov5.ApplyResourceChangeRequest) []*tfprotov5.Diagnostic {
-	if st.Recreates == "" || r.recreateRules == nil || st.leavesDeleteToParent() {
+func (s *server) checkRecreate(ctx context.Context, r servedResource, st ledger.Stamp, req *tfprotov5.ApplyResourceChangeRequest) []*tfprotov5.Diagnostic {
+	if st.Recreates == "" || r.recreateRules == nil || st.LeavesDeleteToParent() {
 		return nil
 	}
 	// A condition that the state alone does not meet is about the configuration, which no read can change.
 	if held, err := s.recreates(ctx, r, req.PriorState); err != nil {
-		return diagnostics("", err)
+		return protocol.Diagnostics("", err)
 	} else if !held {
 		return nil
 	}
-	read, err := s.ReadResource(ctx, &tfprotov5.ReadResourceRequest{
-		TypeName: req.TypeName, CurrentState: req.PriorState, Private: req.PlannedPrivate, ProviderMeta: req.ProviderMeta, CurrentIdentity: req.PlannedIdentity,
-	})
+	again := &tfprotov5.ReadResourceRequest{TypeName: req.TypeName, CurrentState: req.PriorState, Private: req.PlannedPrivate, ProviderMeta: req.ProviderMeta}
+	protocol.CopyField(again, "CurrentIdentity", req, "PlannedIdentity")
+	read, err := s.ReadResource(ctx, again)
 	switch {
 	case err != nil:
-		return diagnostics("", err)
-	case slices.ContainsFunc(read.Diagnostics, isError):
+		return protocol.Diagnostics("", err)
+	case slices.ContainsFunc(read.Diagnostics, protocol.IsError):
 		return read.Diagnostics
-	case isNull(read.NewState):
+	case protocol.IsNull(read.NewState):
 		return nil
 	}
 	if holds, err := s.recreates(ctx, r, read.NewState); err != nil {
-		return diagnostics("", err)
+		return protocol.Diagnostics("", err)
 	} else if holds {
 		return nil
 	}

@@ -2,31 +2,38 @@ package customdiff
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/go-cty/cty/convert"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/ledger"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/protocol"
 )
 
-// recordRenames notes the identities that a parent has after a successful Update.
-func (s *server) recordRenames(r servedResource, renames []rename, encoded *tfprotov5.DynamicValue) error {
+// recordIdentities notes the identities that a parent has after a successful Create or Update.
+func (s *server) recordIdentities(r servedResource, st ledger.Stamp, encoded *tfprotov5.DynamicValue) error {
 	state, err := r.decode(encoded)
 	if err != nil || state.IsNull() {
 		return err
 	}
-	for _, planned := range renames {
+	for _, planned := range slices.Concat(st.Creates, st.Renames) {
 		routes, err := (&scope{fields: r.SchemaMap()}).resolveAll(planned.Keys)
 		if err != nil {
 			return err
 		}
-		now := object{Kind: planned.From.Kind}
+		now := ledger.Object{Kind: planned.From.Kind}
 		for _, part := range routes {
-			top := fromRaw(state.GetAttr(part.steps[0]), part.top, part.steps[0])
-			now.Identity = append(now.Identity, top.collect(part.steps[1:], nil)[0].text)
+			top := attr.FromRaw(state.GetAttr(part.Steps[0]), part.Top, part.Steps[0])
+			now.Identity = append(now.Identity, top.Collect(part.Steps[1:], nil)[0].Text)
 		}
 		// A parent that only follows the rename of its own parent keeps its name.
-		if now.name() != "" && now.name() != planned.From.name() {
-			s.ledger.Load().recordAppliedRename(planned.From, now.Identity)
+		if len(st.Creates) > 0 {
+			s.ledger.Load().RecordCreate(now, true)
+		} else if now.Name() != "" && now.Name() != planned.From.Name() {
+			s.ledger.Load().RecordAppliedRename(planned.From, now.Identity)
 		}
 	}
 	return nil
@@ -34,7 +41,7 @@ func (s *server) recordRenames(r servedResource, renames []rename, encoded *tfpr
 
 // followRenames returns the state of a child that is about to be deleted, with the names that its parents have by now.
 func (s *server) followRenames(ctx context.Context, r servedResource, encoded *tfprotov5.DynamicValue) (*tfprotov5.DynamicValue, error) {
-	if r.relationships == nil || isNull(encoded) || !s.ledger.Load().hasAppliedRenames() {
+	if r.relationships == nil || protocol.IsNull(encoded) || !s.ledger.Load().HasAppliedRenames() {
 		return encoded, nil
 	}
 	var renamed renamedReferences
@@ -52,16 +59,16 @@ func (s *server) followRenames(ctx context.Context, r servedResource, encoded *t
 		return nil, err
 	}
 	// The elements of a set have no address in Terraform's value, so references are found by their key and text.
-	routes, newNames := map[string]route{}, map[string]map[string]string{}
+	routes, newNames := map[string]attr.Route{}, map[string]map[string]string{}
 	for _, reference := range renamed {
-		if newNames[reference.key] == nil {
-			routes[reference.key], newNames[reference.key] = reference.route, map[string]string{}
+		if newNames[reference.Key] == nil {
+			routes[reference.Key], newNames[reference.Key] = reference.Route, map[string]string{}
 		}
-		newNames[reference.key][reference.from] = reference.to
+		newNames[reference.Key][reference.from] = reference.to
 	}
 	for key, reference := range routes {
-		state = rewrite(state, reference.steps, func(old cty.Value) cty.Value {
-			name, ok := newNames[key][fromRaw(old, reference.leaf, key).text]
+		state = protocol.Rewrite(state, reference.Steps, func(old cty.Value) cty.Value {
+			name, ok := newNames[key][attr.FromRaw(old, reference.Leaf, key).Text]
 			if converted, err := convert.Convert(cty.StringVal(name), old.Type()); ok && err == nil {
 				return converted
 			}
@@ -69,20 +76,4 @@ func (s *server) followRenames(ctx context.Context, r servedResource, encoded *t
 		})
 	}
 	return r.encode(state.AsValueMap())
-}
-
-// rewrite edits the values that steps lead to, in a value that is wholly known.
-func rewrite(v cty.Value, steps []string, edit func(cty.Value) cty.Value) cty.Value {
-	switch {
-	case v.IsNull():
-		return v
-	case len(steps) == 0:
-		return edit(v)
-	}
-	return mapParts(v, func(step string, part cty.Value) cty.Value {
-		if steps[0] != wildcard && steps[0] != step {
-			return part
-		}
-		return rewrite(part, steps[1:], edit)
-	})
 }

@@ -49,7 +49,7 @@ func TestEachErrorKeepsItsPath(t *testing.T) {
 func TestLogSaysWhyAPlanIsNotEmpty(t *testing.T) {
 	t.Setenv("TF_LOG", "debug")
 	var output bytes.Buffer
-	ctx := tflogtest.RootLogger(t.Context(), &output)
+	ctx := tflogtest.RootLogger(context.Background(), &output)
 	planner := plantest.New(&schema.Provider{ResourcesMap: map[string]*schema.Resource{
 		"r": resource(wide(), customdiff.When(customdiff.Changed("name")).Computed("status")),
 	}})
@@ -96,7 +96,7 @@ func TestDestroyPlansAreAskedForOnlyIfNeeded(t *testing.T) {
 		{customdiff.When().Then(customdiff.When().Preview(sayCalls())), true},
 	} {
 		server, want := customdiff.NewServer(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"r": resource(wide(), c.rule)}}), c.want
-		if resp, err := server.GetMetadata(t.Context(), &tfprotov5.GetMetadataRequest{}); err != nil || resp.ServerCapabilities.PlanDestroy != want {
+		if resp, err := server.GetMetadata(context.Background(), &tfprotov5.GetMetadataRequest{}); err != nil || resp.ServerCapabilities.PlanDestroy != want {
 			t.Errorf("PlanDestroy is not %t: %v", want, err)
 		}
 	}
@@ -108,7 +108,7 @@ func TestAProtectedDeleteIsRefusedAtApplyToo(t *testing.T) {
 	r.DeleteContext = func(context.Context, *schema.ResourceData, any) diag.Diagnostics { deleted = true; return nil }
 	server, null := customdiff.NewServer(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"r": r}}), &tfprotov5.DynamicValue{MsgPack: []byte{0xc0}}
 	for _, protected := range []bool{true, false} {
-		resp, err := server.ApplyResourceChange(t.Context(), &tfprotov5.ApplyResourceChangeRequest{
+		resp, err := server.ApplyResourceChange(context.Background(), &tfprotov5.ApplyResourceChangeRequest{
 			TypeName: "r", PriorState: encoded(t, r, V{"protected": protected}, V{}).PriorState, PlannedState: null, Config: null,
 		})
 		if err != nil || deleted == protected || (len(resp.Diagnostics) > 0) != protected {
@@ -125,7 +125,7 @@ func TestConfiguringForgetsReplacements(t *testing.T) {
 		if req.TypeName = typeName; earlier != nil {
 			req.PriorState, req.PriorPrivate = &tfprotov5.DynamicValue{MsgPack: []byte{0xc0}}, earlier.PlannedPrivate
 		}
-		resp, err := server.PlanResourceChange(t.Context(), req)
+		resp, err := server.PlanResourceChange(context.Background(), req)
 		if err != nil {
 			t.Error(err)
 		}
@@ -133,15 +133,17 @@ func TestConfiguringForgetsReplacements(t *testing.T) {
 	}
 	var plans sync.WaitGroup
 	for range 4 {
-		plans.Go(func() {
+		plans.Add(1)
+		go func() {
+			defer plans.Done()
 			plan("parent", plan("parent", nil))
 			if len(plan("child", nil).RequiresReplace) == 0 {
 				t.Error("the child is not replaced")
 			}
-		})
+		}()
 	}
 	plans.Wait()
-	if _, err := server.ConfigureProvider(t.Context(), &tfprotov5.ConfigureProviderRequest{Config: &tfprotov5.DynamicValue{MsgPack: []byte{0x80}}}); err != nil {
+	if _, err := server.ConfigureProvider(context.Background(), &tfprotov5.ConfigureProviderRequest{Config: &tfprotov5.DynamicValue{MsgPack: []byte{0x80}}}); err != nil {
 		t.Fatal(err)
 	}
 	if len(plan("child", nil).RequiresReplace) > 0 {

@@ -26,7 +26,7 @@ func (p *plan) schedule(when stage, work func() error) error {
 		return work()
 	}
 	p.call.postponed[when] = append(p.call.postponed[when], func() error {
-		p.invalidate()
+		p.Invalidate()
 		return work()
 	})
 	return nil

@@ -1,13 +1,21 @@
 package customdiff
 
+import (
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
+)
+
 // boundSubject is a subject whose key has been checked against the schema.
 type boundSubject struct {
-	route
+	attr.Route
 	subject Subject
 }
 
 func (s Subject) bind(in *scope) (boundSubject, error) {
 	r, err := s.scopeIn(in).resolve(s.key)
+	if err == nil && s.side == attr.Prior {
+		err = s.scopeIn(in).checkPaired()
+	}
 	return boundSubject{r, s}, err
 }
 
@@ -19,8 +27,12 @@ func (s Subject) scopeIn(in *scope) *scope {
 }
 
 // each returns the values that the subject's key leads to.
-func (b boundSubject) each(in *scope) ([]value, error) {
-	found := b.subject.scopeIn(in).each(b.subject.side, b.route)
+func (b boundSubject) each(in *scope) ([]attr.Value, error) {
+	start := b.subject.scopeIn(in).start(b.subject.side, b.Route)
+	if b.subject.side == attr.Planned && !in.awaitsProvider {
+		start, _ = start.WithoutPending()
+	}
+	found := start.Collect(b.Steps[1:], nil)
 	if !b.subject.current {
 		return found, nil
 	}
@@ -32,15 +44,15 @@ func (b boundSubject) each(in *scope) ([]value, error) {
 }
 
 // one returns the subject's value, or with a wildcard the list of its values.
-func (b boundSubject) one(in *scope) (value, error) {
+func (b boundSubject) one(in *scope) (attr.Value, error) {
 	found, err := b.each(in)
-	return b.gather(found), err
+	return b.Gather(found), err
 }
 
-func (b boundSubject) anyValue(in *scope, holds func(value) truth) (truth, error) {
+func (b boundSubject) anyValue(in *scope, holds func(attr.Value) truth.Truth) (truth.Truth, error) {
 	found, err := b.each(in)
 	if err != nil {
-		return no, err
+		return truth.No, err
 	}
 	return anyOf(found, holds), nil
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestWritten(t *testing.T) {
-	written := customdiff.Written
+	written := customdiff.Config
 	for _, c := range []struct {
 		why           string
 		condition     customdiff.Condition
@@ -36,7 +36,7 @@ func TestRootSubjectInsideABlock(t *testing.T) {
 	describe := customdiff.From(func(_ context.Context, v *customdiff.Values, _ any) (string, error) {
 		get := func(s customdiff.Subject) string { return customdiff.Get[string](v, s) }
 		return fmt.Sprintf("%s of %s, once %s, ID %s, tier %q", get(planned("name")), get(planned("name").Root()),
-			get(customdiff.Prior("name").Root()), get(customdiff.Prior("id").Root()), get(customdiff.Written("tier").Root())), nil
+			get(customdiff.Prior("name").Root()), get(customdiff.Prior("id").Root()), get(customdiff.Config("tier").Root())), nil
 	}, planned("engine").Root())
 	prior := V{"name": "old"}
 	config := V{"name": "new", "public": true, "disk": L{V{"name": "x"}}}

@@ -2,6 +2,8 @@ package customdiff
 
 import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/truth"
 )
 
 // Then runs the rules as [All] does, with this rule's condition added to the condition of each. The condition is worked
@@ -25,7 +27,7 @@ func (r Rule) Then(rules ...schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
 		if err != nil {
 			return misuse(name, err)
 		}
-		if outer.truth == no {
+		if outer.truth == truth.No {
 			return applyAll(p, members, outer)
 		}
 		return p.schedule(r.when.stage(), func() error {
@@ -40,15 +42,15 @@ func (r Rule) Then(rules ...schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
 
 // enclosing is the outcome of the conditions around a rule, such as that of [Rule.Then].
 type enclosing struct {
-	truth truth
+	truth truth.Truth
 	// undecided describes the conditions that are unknown.
 	undecided string
 }
 
-func unconditional() enclosing { return enclosing{truth: yes} }
+func unconditional() enclosing { return enclosing{truth: truth.Yes} }
 
-func (e enclosing) and(condition truth, text string) enclosing {
-	if e.truth = min(e.truth, condition); condition == maybe {
+func (e enclosing) and(condition truth.Truth, text string) enclosing {
+	if e.truth = min(e.truth, condition); condition == truth.Maybe {
 		e.undecided = e.describe(text)
 	}
 	return e

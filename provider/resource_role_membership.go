@@ -26,7 +26,7 @@ func memberOfAttribute() *schema.Schema {
 // trackMemberOf counts the list once an apply sends it, as [resource.TrackManaged] does.
 func trackMemberOf() schema.CustomizeDiffFunc {
 	written := customdiff.From(func(_ context.Context, plan *customdiff.Values, _ *resource.Session) ([]string, error) {
-		return customdiff.Get[[]string](plan, customdiff.Written("roles")), nil
+		return customdiff.Get[[]string](plan, customdiff.Config("roles")), nil
 	})
 	removed := customdiff.And(customdiff.Not(customdiff.Prior("managed_roles").IsEmpty()), customdiff.Not(customdiff.Configured("roles")))
 	return customdiff.All(

@@ -60,7 +60,7 @@ func sumPolicies(blocks []policyBlock) postgres.Policies {
 
 // declaredPolicies reads the configuration, where an omitted database or owner is empty rather than unknown.
 func declaredPolicies(plan *customdiff.Values, server statement.Server) []postgres.Grant {
-	written := attribute.InPlan(plan, customdiff.Written)
+	written := attribute.InPlan(plan, customdiff.Config)
 	var grants []postgres.Grant
 	for role, access := range sumPolicies(decodePolicyBlocks(written)) {
 		grants = append(grants, postgres.Schema{

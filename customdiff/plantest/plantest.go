@@ -62,7 +62,12 @@ func (p *Planner) Plan(ctx context.Context, typeName string, c Case) (Result, er
 	if c.Prior == nil && c.Config == nil {
 		return Result{}, errors.New("plantest: the case has neither a Prior nor a Config; use Values{} for an empty one")
 	}
-	r := run{server: p.server, typeName: typeName, block: resource.ProtoSchema(ctx)().Block, stateType: resource.CoreConfigSchema().ImpliedType()}
+	described, err := (&schema.Provider{ResourcesMap: map[string]*schema.Resource{typeName: resource}}).GRPCProvider().
+		GetProviderSchema(ctx, &tfprotov5.GetProviderSchemaRequest{})
+	if err != nil {
+		return Result{}, fmt.Errorf("plantest: %w", err)
+	}
+	r := run{server: p.server, typeName: typeName, fields: resource.SchemaMap(), block: described.ResourceSchemas[typeName].Block, stateType: resource.CoreConfigSchema().ImpliedType()}
 	if c.Prior != nil && c.Prior["id"] == nil {
 		c.Prior = maps.Clone(c.Prior)
 		c.Prior["id"] = "test"

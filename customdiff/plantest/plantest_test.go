@@ -19,7 +19,7 @@ func volume() *schema.Resource {
 			"price": {Type: schema.TypeFloat, Computed: true},
 			"tags":  {Type: schema.TypeMap, Optional: true},
 		},
-		Timeouts:      &schema.ResourceTimeout{Create: new(time.Minute)},
+		Timeouts:      &schema.ResourceTimeout{Create: schema.DefaultTimeout(time.Minute)},
 		CustomizeDiff: customdiff.When(customdiff.Changed("size")).Computed("price"),
 	}
 }

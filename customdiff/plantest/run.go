@@ -5,16 +5,21 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/protocol"
+
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
 // run plays Terraform's part in the plan of one resource.
 type run struct {
 	server    tfprotov5.ProviderServer
 	typeName  string
+	fields    map[string]*schema.Schema
 	block     *tfprotov5.SchemaBlock
 	stateType cty.Type
 	result    Result
@@ -30,7 +35,7 @@ func (r *run) plan(ctx context.Context, prior, config cty.Value, replace bool) e
 	if err != nil || !r.result.report(resp.Diagnostics) {
 		return err
 	}
-	switch r.result.ReplacePaths = changedPaths(resp.RequiresReplace, prior, planned); {
+	switch r.result.ReplacePaths = r.changedPaths(resp.RequiresReplace, prior, planned); {
 	case config.IsNull():
 		r.result.Action = Delete
 		return nil
@@ -61,10 +66,9 @@ func (r *run) validate(ctx context.Context, config cty.Value) error {
 	if err != nil {
 		return err
 	}
-	resp, err := r.server.ValidateResourceTypeConfig(ctx, &tfprotov5.ValidateResourceTypeConfigRequest{
-		TypeName: r.typeName, Config: encoded,
-		ClientCapabilities: &tfprotov5.ValidateResourceTypeConfigClientCapabilities{WriteOnlyAttributesAllowed: true},
-	})
+	req := &tfprotov5.ValidateResourceTypeConfigRequest{TypeName: r.typeName, Config: encoded}
+	protocol.AllowWriteOnly(req)
+	resp, err := r.server.ValidateResourceTypeConfig(ctx, req)
 	if err == nil {
 		r.result.report(resp.Diagnostics)
 	}
@@ -92,14 +96,14 @@ func (r *run) encode(v cty.Value) (*tfprotov5.DynamicValue, error) {
 	return &tfprotov5.DynamicValue{MsgPack: encoded}, err
 }
 
-// changedPaths keeps the paths whose values differ, as Terraform does.
-func changedPaths(paths []*tftypes.AttributePath, prior, planned cty.Value) (keys []string) {
+// changedPaths keeps the paths whose values differ, and those of write-only attributes, as Terraform does.
+func (r *run) changedPaths(paths []*tftypes.AttributePath, prior, planned cty.Value) (keys []string) {
 	if prior.IsNull() || planned.IsNull() {
 		return nil
 	}
 	for _, attribute := range paths {
 		path, key := pathOf(attribute)
-		if !same(at(path, prior), at(path, planned)) {
+		if s := attr.SchemaAt(r.fields, key); s != nil && attr.IsWriteOnly(s) || !same(at(path, prior), at(path, planned)) {
 			keys = append(keys, key)
 		}
 	}

@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/hashicorp/terraform-plugin-sdk v1.17.2
-	github.com/terraformproviderpostgresql/terraform-provider-postgresql v0.0.0
+	github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff v0.0.0
 )
 
 require (
@@ -79,6 +79,7 @@ require (
 	github.com/oklog/run v1.2.0 // indirect
 	github.com/planetscale/vtprotobuf v0.6.1-0.20240319094008-0393e58bdf10 // indirect
 	github.com/posener/complete v1.2.3 // indirect
+	github.com/terraformproviderpostgresql/terraform-provider-postgresql v0.0.0
 	github.com/spf13/afero v1.15.0 // indirect
 	github.com/spiffe/go-spiffe/v2 v2.8.2 // indirect
 	github.com/ulikunitz/xz v0.5.8 // indirect
@@ -113,5 +114,7 @@ require (
 	google.golang.org/grpc v1.86.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 )
+
+replace github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff => ../../customdiff
 
 replace github.com/terraformproviderpostgresql/terraform-provider-postgresql => ../..

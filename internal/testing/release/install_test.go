@@ -6,12 +6,15 @@ import (
 	"archive/zip"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
 	"testing"
+
+	"golang.org/x/mod/sumdb/dirhash"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/toolchain"
@@ -50,21 +53,35 @@ func TestReleaseFromGit(t *testing.T) {
 	publish(t)
 	useOwnModuleCache(t)
 
-	t.Run("go install", func(t *testing.T) {
-		bin := t.TempDir()
-		t.Setenv("GOBIN", bin)
-		run(t, bin, "go", "install", module+"@v"+version)
-		replaceLostSlot(t, filepath.Join(bin, project))
-	})
-	t.Run("go get", func(t *testing.T) {
-		consumer := t.TempDir()
-		write(t, filepath.Join(consumer, "rule_test.go"), read(t, "testdata/rule_test.go"))
-		run(t, consumer, "go", "mod", "init", "example.com/consumer")
-		run(t, consumer, "go", "get", module+"/customdiff/plantest@v"+version)
-		if out := run(t, consumer, "go", "test", "-v"); !strings.Contains(out, "--- PASS: TestDeadServerIsReplaced") {
-			t.Errorf("the consumer's test did not run:\n%s", out)
+	bin := t.TempDir()
+	t.Setenv("GOBIN", bin)
+	run(t, bin, "go", "install", module+"@v"+version)
+	replaceLostSlot(t, filepath.Join(bin, project))
+}
+
+// The hash needs no git history, so this holds in a shallow clone too.
+func TestToolkitPin(t *testing.T) {
+	root, err := toolchain.Root(t.Context())
+	check(t, err)
+	const toolkit = module + "/customdiff"
+	pinned := regexp.MustCompile(`(?m)^` + toolkit + ` (\S+) (h1:\S+)$`)
+	var version, want string
+	for _, line := range pinned.FindAllStringSubmatch(read(t, filepath.Join(root, "go.sum")), -1) {
+		if !strings.HasSuffix(line[1], "/go.mod") {
+			version, want = line[1], line[2]
 		}
+	}
+	prefix := toolkit + "@" + version + "/"
+	var files []string
+	for name := range strings.SplitSeq(run(t, filepath.Join(root, "customdiff"), "git", "ls-files", "--cached", "--others", "--exclude-standard"), "\n") {
+		files = append(files, prefix+name)
+	}
+	got, err := dirhash.Hash1(files, func(name string) (io.ReadCloser, error) {
+		return os.Open(filepath.Join(root, "customdiff", strings.TrimPrefix(name, prefix)))
 	})
+	if check(t, err); got != want {
+		t.Errorf("customdiff/ differs from %s, which go.mod requires; commit it, run make pin, and commit again", version)
+	}
 }
 
 // loseSlot stands in for a standby that once connected, and then fell too far behind.

@@ -1,5 +1,3 @@
-//go:build release
-
 package release
 
 import (
@@ -20,13 +18,14 @@ const (
 	version = "0.1.0"
 )
 
-// publish copies the working tree into a new git repository, tags it as a
-// release, and returns its folder.
+// publish commits the working tree to a clone of the repository, tags that as a
+// release, and returns its folder. The clone has the commit at which go.mod requires the toolkit.
 func publish(t *testing.T) string {
 	t.Helper()
 	root, err := toolchain.Root(t.Context())
 	check(t, err)
 	repository := t.TempDir()
+	run(t, root, "git", "clone", "--no-checkout", "--no-tags", "--origin=source", ".", repository)
 	for name := range strings.SplitSeq(run(t, root, "git", "ls-files", "--cached", "--others", "--exclude-standard"), "\n") {
 		content, err := os.ReadFile(filepath.Join(root, name))
 		if !errors.Is(err, fs.ErrNotExist) {
@@ -40,11 +39,11 @@ func publish(t *testing.T) string {
 	write(t, config, "[user]\nname = test\nemail = test@example.com\n[url \"file://"+repository+"\"]\ninsteadOf = https://"+module+"\n")
 	t.Setenv("GIT_CONFIG_GLOBAL", config)
 	t.Setenv("GIT_ALLOW_PROTOCOL", "file")
-	run(t, repository, "git", "init")
 	run(t, repository, "git", "remote", "add", "origin", "git@github.com:terraformproviderpostgresql/"+project)
 	run(t, repository, "git", "add", "--all")
-	run(t, repository, "git", "commit", "--message=Release")
+	run(t, repository, "git", "commit", "--allow-empty", "--message=Release")
 	run(t, repository, "git", "tag", "v"+version)
+	run(t, repository, "git", "tag", "customdiff/v"+version)
 	return repository
 }
 
