@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
@@ -26,10 +28,10 @@ type roleModel struct {
 	writtenExpiry                              string
 	writtenPath                                []string
 	// managedMemberOf is what the configuration has listed.
-	memberOf, managedMemberOf []string
-	managedOIDs               []int64
-	managesMemberships        bool
-	drop                      postgres.RoleDrop
+	memberOf, managedMemberOf     []string
+	managedOIDs                   []int64
+	managesMemberships, neverRead bool
+	drop                          postgres.RoleDrop
 }
 
 func roleResource() *resource.Definition[roleModel] {
@@ -83,7 +85,7 @@ func roleResource() *resource.Definition[roleModel] {
 			"idle_in_transaction_session_timeout": timeout("How long one of its sessions may idle in a transaction."),
 			"skip_reassign_owned":                 attribute.Flag(false, "Whether destroy leaves its objects and privileges alone. By default they are handed over and revoked, in every database."),
 			"reassign_owned_to": attribute.OptionalText("The role that gets what it owns when it is destroyed. Defaults to the provider's setting. With neither, the admin does, " +
-				"and the destroy fails while it owns a `SECURITY DEFINER` routine, a view, a table with a rule, or a subscription."),
+				"and the destroy fails while it owns a `SECURITY DEFINER` routine, a view, a subscription, or a table that runs code as its owner."),
 			"skip_drop_role": attribute.Flag(false, "Whether destroy leaves the role itself on the server. It then loses only what it has in the provider's database."),
 			"comment":        attribute.Comment(),
 		},
@@ -94,9 +96,10 @@ func roleResource() *resource.Definition[roleModel] {
 		Import:    resource.ImportDotted("name"),
 		Decode:    decodeRole,
 		Read:      readRole, Create: createRole, Update: updateRole, Delete: deleteRole,
-		Follows:       []resource.Named{{Key: "name", Kind: statement.Role}},
-		AffectsOthers: func(role roleModel) bool { return role.drop.Reassign },
-		Slow:          true, // Dropping a role visits every database in which the role has something.
+		Follows:         []resource.Named{{Key: "name", Kind: statement.Role}},
+		TaintsLeftovers: true,
+		AffectsOthers:   func(role roleModel) bool { return role.drop.Reassign },
+		Slow:            true, // Dropping a role visits every database in which the role has something.
 	}
 }
 
@@ -106,7 +109,9 @@ func roleRules() resource.Rules {
 		customdiff.When(customdiff.Prior("skip_reassign_owned").Is(false), customdiff.Prior("skip_drop_role").Is(false)).Cascade(),
 		customdiff.ChildOf(roleKind, "roles.*").Movable().Restore(),
 		customdiff.ChildOf(roleKind, "reassign_owned_to").Movable().Outlive(),
-		customdiff.When(customdiff.Value(customdiff.Prior("name"), "shows that an earlier replacement was cut short", postgres.IsRetiredRole)).Recreate("id"),
+		customdiff.When(customdiff.Value(customdiff.Prior("name"), "shows that an earlier replacement was cut short", func(name string) bool {
+			return postgres.IsRetiredRole(name) || postgres.IsInterimRole(name)
+		})).Recreate("id"),
 		trackMemberOf(),
 		resource.NotReserved("name", acl.Public, "none"),
 	}
@@ -127,7 +132,7 @@ func decodeRole(v attribute.Values) roleModel {
 		password:        meantPassword(cmp.Or(v.WriteOnlyText("password_wo"), v.Text("password"))),
 		writtenPassword: v.Text("password"), passwordVersion: v.Text("password_wo_version"), writtenExpiry: v.Text("valid_until"),
 		memberOf: slices.Sorted(slices.Values(v.Names("roles"))), managesMemberships: v.IsSet("roles"), managedMemberOf: v.Names("managed_roles"),
-		writtenPath: v.Texts("search_path"), managedOIDs: oids["managed_roles"],
+		writtenPath: v.Texts("search_path"), managedOIDs: oids["managed_roles"], neverRead: len(oids) == 0,
 		drop: postgres.RoleDrop{Name: v.Name("name"), Reassign: !v.Flag("skip_reassign_owned"), Heir: v.Name("reassign_owned_to"), Keep: v.Flag("skip_drop_role")},
 	}
 }
@@ -141,7 +146,10 @@ func meantPassword(password string) string {
 }
 
 func createRole(_ context.Context, role roleModel) executor.Write {
-	want := postgres.RoleChange{Role: role.Role, MemberOf: &role.memberOf}
+	want := postgres.RoleChange{Role: role.Role}
+	if role.managesMemberships {
+		want.MemberOf = &role.memberOf
+	}
 	if role.password != "" {
 		want.Password = &role.password
 	}
@@ -150,6 +158,11 @@ func createRole(_ context.Context, role roleModel) executor.Write {
 
 func readRole(ctx context.Context, c *resource.Call, stored roleModel) (attribute.Map, error) {
 	role, err := postgres.ReadRole(ctx, c.Reader, stored.Name)
+	if errors.Is(err, pgerror.ErrNotFound) && stored.neverRead && !c.Imported { // The create of a replacement has failed.
+		if interim, errInterim := postgres.ReadRole(ctx, c.Reader, postgres.InterimRoleName(stored.Name)); !errors.Is(errInterim, pgerror.ErrNotFound) {
+			role, err = interim, errInterim
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -204,6 +217,7 @@ func updateRole(ctx context.Context, prior, planned roleModel) executor.Write {
 
 func deleteRole(ctx context.Context, role roleModel) executor.Write {
 	if successor, replaced := customdiff.Successor(ctx); replaced && successor[0] != "" && role.drop.Reassign && !role.drop.Keep {
+		role.drop.ListedGroups = role.managedMemberOf
 		return postgres.RetireRole(role.drop, sqltext.Truncate(successor[0]))
 	}
 	return postgres.DropRole(role.drop)

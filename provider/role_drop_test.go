@@ -137,7 +137,7 @@ func TestFailedReplacementLeavesNoAccess(t *testing.T) {
 
 func TestReplacementThatIsCutShortIsFinished(t *testing.T) {
 	const role = "postgresql_role.app"
-	e := acctest.New(t)
+	e := acctest.New(t, acctest.Provider("lock_timeout", "0"))
 	e.Config(hcl(`@role.app name = "app"; login = true; timeouts { delete = "2s" }`))
 	e.Apply()
 	e.SQL(pg, "CREATE VIEW seen AS SELECT 1; ALTER VIEW seen OWNER TO app")

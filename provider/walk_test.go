@@ -91,6 +91,10 @@ func (w *walker) plan() *acctest.Plan {
 // apply applies a plan and checks what it did. It reports whether there is a documented reason for another apply.
 func (w *walker) apply(plan *acctest.Plan) (mayNeedAnother bool) {
 	told := readNotice(plan, w.replace)
+	// Under a new name, nothing tells the provider which object a tainted resource has been.
+	if w.from.Database != w.to.Database || w.from.Schema != w.to.Schema || strings.Contains(w.drift.script, "RENAME") {
+		told.requested = slices.Concat(told.requested, w.taints)
+	}
 	if w.rescued {
 		w.SQL(pg, w.from.script(rescueDatabase))
 		told = notice{} // The plan's reason has gone.

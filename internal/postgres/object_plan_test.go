@@ -38,7 +38,7 @@ func checkPlans(t *testing.T, cases []planCase) {
 	})
 	for _, want := range cases {
 		t.Run(want.reason, func(t *testing.T) {
-			got := describePlan(want.plan)
+			got := describePlan(withoutTrials(want.plan))
 			if want.rights == nil {
 				got.rights = nil
 			}

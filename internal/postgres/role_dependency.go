@@ -20,7 +20,9 @@ type roleDependencies struct {
 	Name                         string
 	Login, Replication, Sessions bool
 	// Members has each member's name as its Role.
-	Members       []Membership
+	Members []Membership
+	// Groups are its memberships through which a policy applies to it.
+	Groups        []Membership
 	Subscriptions []string
 	Places        []rolePlace
 }
@@ -38,6 +40,8 @@ type rolePlace struct {
 
 	// Privileged describes the objects that run with their owner's rights.
 	Privileged, UserMappings []string
+	// PassedOn describes the privileges that others have from the role. ClosedDefaults has FUNCTIONS or TYPES, if PUBLIC gets nothing on its new ones.
+	PassedOn, ClosedDefaults []string
 	Policies                 []rolePolicy
 	Schemas                  []routineSchema
 }
@@ -79,13 +83,17 @@ func findRoleDependencies(ctx context.Context, r *executor.Reader, name string) 
 					'set', j->'set_option') ORDER BY m.member)
 				FROM pg_auth_members m, to_jsonb(m) j
 				WHERE m.roleid = r.oid AND pg_get_userbyid(m.member) !~ '^` + executor.TemporaryRolePrefix + `') AS members,
+			(SELECT json_agg(json_build_object('role', pg_get_userbyid(m.roleid), 'inherit', j->'inherit_option', 'set', j->'set_option') ORDER BY m.roleid)
+				FROM pg_auth_members m, to_jsonb(m) j
+				WHERE m.member = r.oid AND NOT j @> '{"inherit_option": false}' AND EXISTS (
+					SELECT FROM pg_shdepend WHERE deptype = 'r' AND pg_has_role(m.roleid, refobjid, 'USAGE'))) AS groups,
 			(SELECT json_agg(place ORDER BY place.database) FROM (
 				SELECT coalesce(d.datname, '') AS database,
 					array_agg(DISTINCT pg_get_userbyid(owned.refobjid)) FILTER (WHERE owned.refobjid IS NOT NULL) AS owners,
 					count(*) FILTER (WHERE held.deptype = 'o' AND held.classid NOT IN (` + roleOwnEntries + `)) AS owned,
 					bool_or(held.deptype = 'o' AND held.classid = 'pg_class'::regclass) AS ownstables, bool_or(held.deptype = 'r') AS inpolicies,
-					bool_or(held.deptype = 'r' OR held.deptype = 'o'
-						AND held.classid IN ('pg_class'::regclass, 'pg_user_mapping'::regclass, ` + ownedLikeRoutines + `)) AS needsinspection
+					bool_or(held.deptype = 'r' OR held.deptype = 'a' AND held.dbid <> 0 OR held.deptype = 'o'
+						AND held.classid IN ('pg_class'::regclass, ` + roleOwnEntries + `, ` + ownedLikeRoutines + `)) AS needsinspection
 				FROM pg_shdepend held
 				LEFT JOIN pg_database d ON d.oid = held.dbid
 				LEFT JOIN pg_shdepend owned ON (owned.dbid, owned.classid, owned.objid, owned.deptype) = (held.dbid, held.classid, held.objid, 'o')
@@ -104,11 +112,18 @@ func findRoleDependencies(ctx context.Context, r *executor.Reader, name string) 
 const roleOwnEntries = `'pg_default_acl'::regclass, 'pg_user_mapping'::regclass`
 
 // privilegedObjects lists the routines and relations that run with their owner's rights. A view's query is a rule too.
+// The server also acts as a table's owner to analyze or index the table, and to carry out a foreign key's action on it.
 const privilegedObjects = `
 	SELECT tableoid AS classid, oid, xmin, proowner AS owner FROM pg_proc WHERE prosecdef
 	UNION ALL SELECT c.tableoid, c.oid, c.xmin, c.relowner FROM pg_class c
 	WHERE c.oid IN (SELECT ev_class FROM pg_rewrite WHERE ev_type <> '1' OR NOT EXISTS (
-		SELECT FROM pg_options_to_table(c.reloptions) WHERE CASE WHEN option_name = 'security_invoker' THEN option_value::bool END))`
+		SELECT FROM pg_options_to_table(c.reloptions) WHERE CASE WHEN option_name = 'security_invoker' THEN option_value::bool END))
+	OR c.oid IN (SELECT part.refobjid FROM pg_depend calls
+		JOIN pg_depend part ON (part.classid, part.objid, part.refclassid) = (calls.classid, calls.objid, 'pg_class'::regclass) AND part.deptype IN ('a', 'i')
+		WHERE calls.refclassid = 'pg_proc'::regclass AND calls.refobjid >= 16384
+			AND NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (calls.refclassid, calls.refobjid, 'e'))
+			AND (calls.classid IN ('pg_class'::regclass, 'pg_statistic_ext'::regclass) OR EXISTS (SELECT FROM pg_constraint
+				WHERE conrelid = part.refobjid AND contype = 'f' AND NOT (confupdtype IN ('a', 'r') AND confdeltype IN ('a', 'r')))))`
 
 // inspectRole reads what the role has inside each database. That ends the reader's transaction, which is in only one.
 func inspectRole(ctx context.Context, r *executor.Reader, role roleDependencies) (roleDependencies, error) {
@@ -120,6 +135,18 @@ func inspectRole(ctx context.Context, r *executor.Reader, role roleDependencies)
 			awaits[i] = executor.Start[rolePlace](ctx, r, place.Database, statement.Select(`
 				SELECT ARRAY(SELECT pg_describe_object(classid, oid, 0) FROM (`+privilegedObjects+`) o WHERE owner = $1::oid ORDER BY 1) AS privileged,
 					ARRAY(SELECT format('user mapping for %I on server %I', usename, srvname) FROM pg_user_mappings WHERE umuser = $1 ORDER BY 1) AS usermappings,
+					ARRAY(SELECT DISTINCT format('the privileges of %s on %s', CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE pg_get_userbyid(g.grantee) END,
+							pg_describe_object(classid, objid, objsubid))
+						FROM pg_shdepend, aclexplode(CASE classid
+							WHEN 'pg_class'::regclass THEN CASE objsubid WHEN 0 THEN (SELECT relacl FROM pg_class WHERE oid = objid)
+								ELSE (SELECT attacl FROM pg_attribute WHERE (attrelid, attnum) = (objid, objsubid)) END
+							WHEN 'pg_proc'::regclass THEN (SELECT proacl FROM pg_proc WHERE oid = objid)
+							WHEN 'pg_namespace'::regclass THEN (SELECT nspacl FROM pg_namespace WHERE oid = objid) END) g
+						WHERE (refclassid, refobjid, deptype, g.grantor) = ('pg_authid'::regclass, $1, 'a', $1)
+							AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database()) ORDER BY 1) AS passedon,
+					ARRAY(SELECT CASE defaclobjtype WHEN 'f' THEN 'FUNCTIONS' ELSE 'TYPES' END FROM pg_default_acl
+						WHERE (defaclrole, defaclnamespace) = ($1, 0) AND defaclobjtype IN ('f', 'T')
+							AND NOT EXISTS (SELECT FROM unnest(defaclacl) item WHERE item::text LIKE '=%') ORDER BY 1) AS closeddefaults,
 					(SELECT json_agg(json_build_object('oid', p.oid::int8, 'name', p.polname, 'restrictive', NOT p.polpermissive, 'schemaowner', pg_get_userbyid(n.nspowner),
 							'table', json_build_object('schema', n.nspname, 'name', c.relname, 'owner', pg_get_userbyid(c.relowner)),
 							'roles', ARRAY(SELECT pg_get_userbyid(named) FROM unnest(p.polroles) named)) ORDER BY p.oid)
@@ -141,6 +168,7 @@ func inspectRole(ctx context.Context, r *executor.Reader, role roleDependencies)
 			return role, fmt.Errorf("reading what role %q has in database %q: %w", role.Name, place.Database, err)
 		default:
 			place.Privileged, place.UserMappings = found[0].Privileged, found[0].UserMappings
+			place.PassedOn, place.ClosedDefaults = found[0].PassedOn, found[0].ClosedDefaults
 			place.Policies, place.Schemas = found[0].Policies, found[0].Schemas
 		}
 	}

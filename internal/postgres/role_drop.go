@@ -21,6 +21,8 @@ type RoleDrop struct {
 	Heir string
 	// Keep leaves the role itself. Nothing then blocks a drop, so only the provider's database is cleared.
 	Keep bool
+	// ListedGroups are the memberships that a successor does not inherit, because its create decides on them.
+	ListedGroups []string
 }
 
 // DropRole removes a role, and never an object that the role owns.

@@ -21,6 +21,8 @@ type handOver struct {
 	byDefault bool
 	// keepsPolicies says that no policy may go.
 	keepsPolicies bool
+	// successor is the role that replaces this one, if any does.
+	successor string
 }
 
 func newHandOver(role roleDependencies, drop RoleDrop, server statement.Server) handOver {
@@ -46,8 +48,14 @@ func planRoleDrop(role roleDependencies, drop RoleDrop, server statement.Server)
 			plan.Steps[i].Condition = "the role has open connections, or policies name it"
 		}
 		plan.Steps = slices.Concat(plan.Steps, planEndSessions(role, server), h.planAndDrop(server))
+		if len(plan.Steps) > 1 {
+			plan.Steps = append(h.planTrials(), plan.Steps...)
+		}
 	}
 	plan.Warnings, refusal = h.review()
+	if !drop.Keep {
+		plan.Unbinds, plan.Warnings = role.restrictions(), append(plan.Warnings, role.warnOfSharedPolicies()...)
+	}
 	return plan, refusal
 }
 
@@ -92,6 +100,29 @@ func (h handOver) planAndDrop(server statement.Server) []statement.Step {
 	return append(steps, statement.Step{Database: server.Database, Statements: append(last, dropRole(h.role.Name)), MayBeStale: true})
 }
 
+// planTrials clears the role in each database and rolls that back. A role that cannot be dropped then keeps its login and all that it has.
+func (h handOver) planTrials() (steps []statement.Step) {
+	for _, step := range h.planAndDrop(h.server) {
+		if step.Statements = filter(step.Statements, func(s statement.Statement) bool { return s.Effect.Verb != statement.Drops }); len(step.Statements) == 0 {
+			continue
+		}
+		for i, s := range step.Statements {
+			step.Statements[i] = statement.Statement{SQL: s.SQL, Rights: s.Rights, Blocks: s.Blocks, On: s.On, IfNeeded: s.IfNeeded}
+		}
+		step.Condition = "the role still has objects or privileges there"
+		step.Trial = &statement.Obstacles{
+			Query: statement.Select(`SELECT pg_describe_object(classid, objid, objsubid) FROM pg_shdepend
+				WHERE (refclassid, refobjid) = ('pg_authid'::regclass, $1::oid)
+					AND (dbid = (SELECT oid FROM pg_database WHERE datname = current_database()) OR dbid = 0 AND current_database() = $2) ORDER BY 1`,
+				strconv.FormatInt(h.role.OID, 10), h.server.Database),
+			Problem: fmt.Sprintf("the admin may not clear what the role has in database %q:", step.Database),
+			Fix:     "have their owners, or whoever granted those privileges, do it. The role has been left as it is",
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
 // plan returns REASSIGN OWNED and DROP OWNED. Nothing keeps the role from making an object before or between the two, so
 // each is checked before the commit.
 func (h handOver) plan(database string) []statement.Statement {
@@ -112,10 +143,10 @@ func (h handOver) plan(database string) []statement.Statement {
 	if place.InPolicies {
 		revoke = revoke.Blocking(statement.ReadsAndWrites, fmt.Sprintf("the tables whose policies name %q", h.role.Name))
 	}
-	revoke.Cascades = inDatabase(place.UserMappings, database)
+	revoke.Cascades = inDatabase(slices.Concat(place.UserMappings, place.PassedOn), database)
 	for _, policy := range place.Policies {
 		if len(policy.Roles) == 1 && !h.keepsPolicies {
-			revoke.Cascades = append(revoke.Cascades, inDatabase([]string{"policy " + policy.Name + " on table " + policy.Table.String()}, database)...)
+			revoke.Cascades = append(revoke.Cascades, policy.describe(database))
 		}
 	}
 	if !h.keepsPolicies {
@@ -125,7 +156,7 @@ func (h handOver) plan(database string) []statement.Statement {
 	revoke.Raced = new(statement.Select(`SELECT FROM pg_locks l WHERE pid = pg_backend_pid() AND mode = 'AccessExclusiveLock' AND CASE locktype
 		WHEN 'object' THEN classid NOT IN (` + mayGo + `) WHEN 'relation' THEN NOT EXISTS (SELECT FROM pg_class WHERE oid = l.relation) END`))
 	grants, revokes := h.planCreateForHeir(place)
-	return slices.Concat(grants, []statement.Statement{reassign}, revokes, []statement.Statement{revoke})
+	return slices.Concat(grants, []statement.Statement{reassign}, revokes, h.planClosedDefaults(place), []statement.Statement{revoke})
 }
 
 // planCreateForHeir lends the heir CREATE on schemas. Only a superuser can hand a routine to a role that could not have made it there.
@@ -180,7 +211,7 @@ func (h handOver) review() (warnings []statement.Warning, refusal error) {
 		detail := fmt.Sprintf("They will run with the rights of %q: %s.", h.heir, sqltext.SomeOf(privileged))
 		if h.byDefault {
 			refusal = errors.New("it owns objects that would run with the admin's rights if the admin got them: " + sqltext.SomeOf(privileged) +
-				"; drop them, give them another owner, or name an heir with reassign_owned_to, in the provider block or in an earlier apply on the role")
+				"; name an heir with reassign_owned_to in the provider block, or use an earlier apply to drop them, to give them another owner or to name an heir on the role")
 			detail, owned = "Unless earlier changes remove them, the apply will refuse to drop the role, because "+refusal.Error()+".", owned-len(privileged)
 		}
 		warnings = append(warnings, statement.Warning{Summary: "The role owns objects that run with its rights", Detail: detail})

@@ -176,7 +176,7 @@ func TestPlanRoleDropRaisesNobodysRightsUnasked(t *testing.T) {
 			}
 			// The role can make an object at any time, which must neither be dropped nor slip through to the admin.
 			byDefault := c.drop.Heir == "" && c.wantHeir == "admin"
-			for _, s := range plan.Statements() {
+			for _, s := range withoutTrials(plan).Statements() {
 				if want := strings.HasPrefix(s.SQL, "DROP OWNED") || s.Effect.Verb == statement.HandsOver && byDefault; (s.Raced != nil) != want {
 					t.Errorf("%s: whether it is checked before the commit should be %t", s, want)
 				}
@@ -197,6 +197,37 @@ func TestPlanRoleDropNamesWhatGoesWithTheRole(t *testing.T) {
 		must(t, refusal)
 		if _, got := plan.Losses(); !slices.Equal(got, want) {
 			t.Errorf("with skip_drop_role = %t: got %q, want %q", keep, got, want)
+		}
+	}
+}
+
+// withoutTrials leaves what a plan commits.
+func withoutTrials(plan statement.Plan) statement.Plan {
+	plan.Steps = filter(plan.Steps, func(step statement.Step) bool { return step.Trial == nil })
+	return plan
+}
+
+func TestPlanRoleDropTriesBeforeItCommits(t *testing.T) {
+	online := pickerWith(rolePlace{Database: "postgres"})
+	online.Login, online.Sessions = true, true
+	for _, c := range []struct {
+		reason string
+		role   roleDependencies
+		want   []string
+	}{
+		{"one transaction needs no trial", pickerWith(rolePlace{Database: "postgres"}), nil},
+		{"logins would stop first", online, []string{"postgres"}},
+		{"one database would be cleared first", pickerWith(rolePlace{Database: "postgres"}, rolePlace{Database: "shop"}), []string{"shop", "postgres"}},
+	} {
+		plan, _ := planRoleDrop(c.role, RoleDrop{Reassign: true}, serverOfVersion(16))
+		var tried []string
+		for i, step := range plan.Steps {
+			if step.Trial != nil && i == len(tried) && !strings.Contains(statement.Plan{Steps: []statement.Step{step}}.Script(), "DROP ROLE") {
+				tried = append(tried, step.Database)
+			}
+		}
+		if !slices.Equal(tried, c.want) {
+			t.Errorf("%s: the plan starts with trials in %q", c.reason, tried)
 		}
 	}
 }

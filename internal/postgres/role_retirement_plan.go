@@ -27,12 +27,15 @@ func IsRetiredRole(name string) bool { return strings.HasPrefix(name, interimPre
 // replacement must be finished. It returns a plan even with its refusal, for a preview.
 func planRoleRetirement(role roleDependencies, drop RoleDrop, successor string, hasInterim bool, server statement.Server) (plan statement.Plan, refusal error) {
 	interim, old := interimName(creating, successor), role.renamed(role.retiredName())
+	if role.Name == interim { // An earlier apply has done all this, and its create has failed.
+		return plan, nil
+	}
 	h := handOver{role: old, heir: interim, server: server}
 	if !strings.HasPrefix(old.Name, interimName(retired, successor)) { // Under another name it is another role.
 		h = newHandOver(role, drop, server)
 		plan.Warnings, refusal = h.review()
 	}
-	h.role, h.keepsPolicies = old, true
+	h.role, h.keepsPolicies, h.successor = old, true, interim
 	var steps []statement.Step
 	if !hasInterim {
 		steps = statement.InTransaction(server.Database,
@@ -40,6 +43,14 @@ func planRoleRetirement(role roleDependencies, drop RoleDrop, successor string, 
 			statement.New("COMMENT ON ROLE "+sqltext.Identifier(interim)+" IS "+sqltext.Literal(interimRoleComment))).Steps
 	}
 	joins, undo := planJoinPolicies(role, interim, server)
+	if role.Name != old.Name {
+		before := h
+		before.role = role
+		for _, trial := range before.planTrials() {
+			trial.Undo = undo[len(joins):]
+			steps = append(steps, trial)
+		}
+	}
 	steps = append(steps, joins...)
 	restricted := slices.ContainsFunc(role.Places, func(place rolePlace) bool {
 		return slices.ContainsFunc(place.Policies, func(p rolePolicy) bool { return p.Restrictive })
@@ -50,6 +61,11 @@ func planRoleRetirement(role roleDependencies, drop RoleDrop, successor string, 
 			// A restrictive policy binds a role's members too, who may have privileges of their own.
 			if restricted && !isOff(m.Inherit) {
 				statements = append(statements, grantMembership(m.Role, Membership{Role: interim, Inherit: m.Inherit, Set: m.Set}))
+			}
+		}
+		for _, m := range role.Groups {
+			if !slices.Contains(drop.ListedGroups, m.Role) {
+				statements = append(statements, grantMembership(interim, m))
 			}
 		}
 		statements = append(statements, planOwnerAndName("ALTER ROLE "+sqltext.Identifier(role.Name), roleObject(role.Name), "", "", old.Name)...)
@@ -83,6 +99,22 @@ func planJoinPolicies(role roleDependencies, interim string, server statement.Se
 	}
 	return steps, undo
 }
+
+// planClosedDefaults keeps what the successor makes as closed to PUBLIC as what the old role made.
+func (h handOver) planClosedDefaults(place rolePlace) (statements []statement.Statement) {
+	for _, objects := range place.ClosedDefaults {
+		if h.successor != "" {
+			statements = append(statements, statement.New("ALTER DEFAULT PRIVILEGES FOR ROLE "+sqltext.Identifier(h.successor)+" REVOKE ALL ON "+objects+" FROM PUBLIC", h.successor))
+		}
+	}
+	return statements
+}
+
+// IsInterimRole reports whether a name is that of a role whose create has yet to finish a replacement.
+func IsInterimRole(name string) bool { return strings.HasPrefix(name, interimPrefix(creating)) }
+
+// InterimRoleName is what a role that replaces another is called until its create has succeeded.
+func InterimRoleName(name string) string { return interimName(creating, name) }
 
 func (d roleDependencies) renamed(name string) roleDependencies {
 	d.Places = slices.Clone(d.Places)

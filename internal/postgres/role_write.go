@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
@@ -57,7 +58,8 @@ func CreateRole(want RoleChange) executor.Write {
 			return planRoleCreate(nil, want, server), err
 		}
 		r.OnFailure(func(_ context.Context, _ *executor.Reader, err error) error {
-			return fmt.Errorf("%w\nThe old role is gone, and role %q keeps its place until an apply creates %q", err, interimName(creating, want.Name), want.Name)
+			return fmt.Errorf("%w\n%w: the old role is gone, and role %q keeps its place until an apply creates %q",
+				err, pgerror.ErrLeftBehind, interimName(creating, want.Name), want.Name)
 		})
 		interim, err := ReadRole(ctx, r, interimName(creating, want.Name))
 		return planRoleCreate(&interim, want, server), err

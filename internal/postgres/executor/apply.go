@@ -77,6 +77,9 @@ type application struct {
 	staleFailure error
 	// losses counts the connections that were lost over the current step's statements.
 	losses int
+	// tried lists the databases in which a trial has succeeded, so that a retry does not take their locks again.
+	tried         []string
+	blockedTrials int
 	// commitsBorrowing says that acting as one role has not been enough.
 	commitsBorrowing bool
 
@@ -199,10 +202,13 @@ func (a *application) run(ctx context.Context, step statement.Step, reader *Read
 			a.executor.options.ExpectPassword(p.Text)
 		}
 	}
-	if tx := reader.tx; tx != nil && tx.conn.database == step.Database && step.Done == nil && step.Disconnects == "" {
+	if tx := reader.tx; tx != nil && tx.conn.database == step.Database && step.Done == nil && step.Trial == nil && step.Disconnects == "" {
 		return redact(tx.complete(ctx, step.Statements, reader.beforeCommit), secrets)
 	}
 	reader.tx.release(ctx)
+	if step.Trial != nil {
+		return a.runTrial(ctx, step)
+	}
 	if step.Done != nil {
 		return redact(a.runOutsideTransaction(ctx, step), secrets)
 	}

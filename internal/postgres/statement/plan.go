@@ -7,6 +7,8 @@ type Plan struct {
 	Adopts bool
 	// OIDs identifies what the write is about, for a caller that does not read that back.
 	OIDs OIDs
+	// Unbinds describes the restrictions that a delete ends, and that an object made anew under the same name would lack.
+	Unbinds []string
 	// Warnings are what the user should know, beyond what the statements lose. A plan shows those of a delete, and an apply
 	// those of a create.
 	Warnings []Warning
@@ -36,6 +38,9 @@ type Step struct {
 	Disconnects string
 	// Obstacles fail the step, unless they go away within a few seconds.
 	Obstacles *Obstacles
+
+	// Trial has the step's transaction rolled back. The query follows the statements, and what it finds fails the write.
+	Trial *Obstacles
 
 	// Continues says that a retry repeats this step alone. Otherwise a retry reads and plans afresh.
 	Continues bool

@@ -25,6 +25,9 @@ func (s Step) script() []string {
 	} else if len(s.Statements) > 1 {
 		heading += ", in one transaction"
 	}
+	if s.Trial != nil {
+		heading += ", as a trial that is rolled back"
+	}
 	if s.Condition != "" {
 		heading += ", only if " + s.Condition
 	}

@@ -21,8 +21,8 @@ import (
 type instanceClaim struct {
 	instanceKey
 	fate fate
-	// loses lists what a destroy takes along.
-	loses []string
+	// loses lists what a destroy takes along. It may ask the server, so it is called only for an object that is also created.
+	loses func() []string
 }
 
 type fate uint8
@@ -44,9 +44,11 @@ func (c instanceClaim) Conflict(other instanceClaim) string {
 	case other.fate == kept:
 		return fmt.Sprintf("Two instances stand for %s, and destroying one would drop it for both. Have Terraform forget the old one, with a "+
 			"removed block or with terraform state rm. For a deposed instance that forgets its successor too, which you then import.", c.Scope())
-	case other.fate == created && len(c.loses) > 0:
-		return fmt.Sprintf("The plan destroys %s at one address and creates it at another, which would lose %s. To keep it, add a moved block. "+
-			"To start afresh, apply the destroy first.", c.Scope(), sqltext.SomeOf(c.loses))
+	case other.fate == created:
+		if lost := c.loses(); len(lost) > 0 {
+			return fmt.Sprintf("The plan destroys %s at one address and creates it at another, which would lose %s. To keep it, add a moved block. "+
+				"To start afresh, apply the destroy first.", c.Scope(), sqltext.SomeOf(lost))
+		}
 	}
 	return ""
 }
@@ -66,7 +68,7 @@ func (d *Definition[M]) claimKept() schema.CustomizeDiffFunc {
 }
 
 // claim is for a preview, which alone sees a destroy.
-func (d *Definition[M]) claim(ctx context.Context, id string, fate fate, loses []string) diag.Diagnostics {
+func (d *Definition[M]) claim(ctx context.Context, id string, fate fate, loses func() []string) diag.Diagnostics {
 	if conflict := customdiff.AddClaim(ctx, instanceClaim{instanceKey{d.Kind, id}, fate, loses}); conflict != "" && !d.Shared {
 		return diag.Errorf("%s", conflict)
 	}
@@ -77,4 +79,15 @@ func (d *Definition[M]) claim(ctx context.Context, id string, fate fate, loses [
 func (d *Definition[M]) hasOtherInstance(ctx context.Context, id string) bool {
 	claims := customdiff.Claimed[instanceClaim](ctx, instanceClaim{instanceKey: instanceKey{d.Kind, id}}.Scope())
 	return slices.ContainsFunc(claims, func(c instanceClaim) bool { return c.fate != created })
+}
+
+// revocations describes what the object keeps from PUBLIC, and a new one would give.
+func (d *Definition[M]) revocations(ctx context.Context, c *Call, stored M) []string {
+	if d.Succession == nil {
+		return nil
+	}
+	if old, err := d.Succession.Read(ctx, c.Reader, stored); err != nil || !old.IsClosed() {
+		return nil
+	}
+	return []string{"the limits on what PUBLIC gets from it"}
 }

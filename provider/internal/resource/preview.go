@@ -79,7 +79,9 @@ func (d *Definition[M]) previewOwnDelete(ctx context.Context, c *Call, nextID st
 	diags := d.warnOfLoss(id, stored, plan, nextID != "")
 	if id != nextID {
 		tables, cascades := plan.Losses()
-		diags = append(diags, d.claim(ctx, c.data.Id(), destroyed, slices.Concat(tables, cascades))...)
+		diags = append(diags, d.claim(ctx, c.data.Id(), destroyed, func() []string {
+			return slices.Concat(tables, cascades, plan.Unbinds, d.revocations(context.WithoutCancel(ctx), c, stored))
+		})...)
 	}
 	if leftToParent {
 		plan, err, shown.notes = statement.Plan{}, nil, []string{"The old " + d.Kind + " goes with its parent."}
