@@ -76,11 +76,18 @@ func TestRoleDropEndsItsSessionsAndNamesItsPolicies(t *testing.T) {
 	e.Proxy()
 	e.SQL(pg, "CREATE POLICY only_mine ON docs AS RESTRICTIVE TO app USING (tenant = 'mine')")
 	app := e.Session("app", pg)
-	app.Exec("BEGIN; SELECT FROM docs")
 	applyAsPreviewed(t, e, "-destroy").ExpectWarning("policy only_mine on table public.docs")
 	if _, err := app.Try("SELECT 1"); err == nil {
 		t.Error("the role's session is still open")
 	}
+}
+
+func TestRoleDropIsNotHeldUpByItsOwnSession(t *testing.T) {
+	e := applied(t, "role-replace-drops-policy")
+	e.SQL(pg, "ALTER TABLE docs OWNER TO app")
+	e.Session("app", pg).Exec("BEGIN; SELECT FROM docs")
+	e.Destroy()
+	e.Expect(pg, "SELECT to_regrole('app'), tableowner FROM pg_tables WHERE tablename = 'docs'", "|"+e.Admin())
 }
 
 func TestRoleThatStaysKeepsItsPolicies(t *testing.T) {
