@@ -10,7 +10,8 @@ import (
 )
 
 // Keep plans the prior value for the keys: it drops a change of spelling (see [Equivalent]), or a "(known after apply)"
-// from the SDK or an earlier rule. It does nothing on create, or for a block that is added or removed. While the
+// from the SDK or an earlier rule. It does nothing on create, or for an element that is added or removed, apart from a
+// removed element of a map that a key names, such as "tags.owner". While the
 // condition is unknown, so is a value that changes, because the apply may keep either version.
 //
 // It also undoes the schema's ForceNew. Later rules of this package, and Update, see the kept value. The SDK's
@@ -30,10 +31,12 @@ func (r Rule) Keep(keys ...string) schema.CustomizeDiffFunc {
 			for _, target := range routes {
 				for _, p := range s.changes(target) {
 					prior, planned := p[attr.Prior], p[attr.Planned]
-					if target.Many && planned.Presence == attr.Unknown {
-						continue // It may be a whole collection, of which the key names only a part.
+					if planned.Presence == attr.Unknown && planned.IsProjection() {
+						continue // It is a whole collection, of which the key names only a part.
 					}
 					switch {
+					case prior.Presence == attr.Known && planned.Presence == attr.Absent && !target.Many:
+						acted = s.KeepElement(prior, planned, condition == truth.Yes) || acted
 					case prior.Presence == attr.Absent || planned.Presence == attr.Absent:
 					case condition == truth.Yes && s.isNew() == truth.No:
 						if s.MayKeep(prior, planned) {

@@ -45,10 +45,11 @@ func (s *scope) beforeStateFunc(target attr.Route) (found []attr.Value) {
 	if !attr.HasStateFunc(target.Leaf) {
 		return s.each(attr.Planned, target)
 	}
+	if given, ok := s.Given(target.Steps[0]); ok {
+		return given.Collect(target.Steps[1:], nil)
+	}
 	for _, written := range s.each(attr.Config, target) {
-		if planned := written.AsPlanned(); planned.Presence == attr.Known {
-			found = append(found, planned.Respell(attr.SpellingsOf(written).Written))
-		}
+		found = append(found, written.WithDefaults())
 	}
 	return found
 }

@@ -22,8 +22,8 @@ func (r Rule) Computed(keys ...string) schema.CustomizeDiffFunc {
 		}
 		return func(s *scope, _ truth.Truth) (acted bool, err error) {
 			for _, target := range routes {
-				for _, planned := range s.unconfigured(target) {
-					acted, err = true, cmp.Or(err, s.planUnknown(planned))
+				for _, place := range s.unconfigured(target) {
+					acted, err = true, cmp.Or(err, s.planUnknown(place[attr.Planned]))
 				}
 			}
 			return acted, err
@@ -33,7 +33,7 @@ func (r Rule) Computed(keys ...string) schema.CustomizeDiffFunc {
 
 // SetNew plans a value for a Computed attribute, unless the configuration sets it. The value is a constant or a
 // [Source]. While the condition or the source is unknown, so is the attribute. Inside a block, key must be a
-// string, a number or a bool. Unlike the SDK's SetNew, it can plan "" and an empty map.
+// string, a number or a bool. Unlike the SDK's SetNew, it can plan "" and an empty map, and it heeds a DiffSuppressFunc.
 //
 // A source that reads a Computed value which the provider has yet to fill in is unknown, although a condition takes that value as empty.
 func (r Rule) SetNew(key string, value any) schema.CustomizeDiffFunc {
@@ -88,17 +88,20 @@ func (s *scope) setNew(target attr.Route, condition truth.Truth, get func(*scope
 	want := attr.Value{Presence: attr.Unknown}
 	if len(places) > 0 && condition == truth.Yes {
 		if want, err = get(s); err != nil {
-			return true, s.errorAt(places[0].Address, err)
+			return true, s.errorAt(places[0][attr.Planned].Address, err)
 		}
 	}
-	for _, planned := range places {
-		switch {
+	for _, place := range places {
+		switch prior, planned := place[attr.Prior], place[attr.Planned]; {
 		case !want.IsKnown():
 			err = cmp.Or(err, s.planUnknown(planned))
-		case planned.Presence == attr.Known && attr.Differs(planned, want) == truth.No:
+		case planned.Presence == attr.Known && attr.Differs(planned, want.Stored()) == truth.No:
 			continue
-		case s.staysEmpty(planned, want):
-			s.SetPrior(planned.Address, planned.Address)
+		case prior.IsKnown() && s.StaysAsIs(prior, want):
+			if !s.MayKeep(prior, planned) {
+				continue
+			}
+			s.SetPrior(planned.Address, prior.Address)
 		case strings.Contains(planned.Address, ".") || want.Schema.Type == schema.TypeMap || want.Empty() == truth.Yes && want.Schema.Type == schema.TypeString:
 			s.SetValue(planned, want)
 		default:
@@ -107,12 +110,6 @@ func (s *scope) setNew(target attr.Route, condition truth.Truth, get func(*scope
 		acted = true
 	}
 	return acted, err
-}
-
-// staysEmpty reports whether a top-level attribute is empty in the state, if only by being null, and is to be empty.
-func (s *scope) staysEmpty(planned, want attr.Value) bool {
-	return !s.Creating() && want.Empty() == truth.Yes && s.ResourceSchema()[planned.Address] != nil &&
-		s.Attribute(attr.Prior, planned.Address, planned.Schema).Empty() == truth.Yes
 }
 
 func checkSettable(target attr.Route) error {
@@ -129,11 +126,11 @@ func checkOutsideSets(target attr.Route) error {
 	return nil
 }
 
-// unconfigured returns the planned values at a key that exist and that the configuration leaves to the provider.
-func (s *scope) unconfigured(target attr.Route) (found []attr.Value) {
-	for _, p := range s.pairs(target, attr.Planned, attr.Config) {
+// unconfigured returns the versions of the values at a key that are planned and that the configuration leaves to the provider.
+func (s *scope) unconfigured(target attr.Route) (found []attr.Pair) {
+	for _, p := range s.pairs(target, attr.Prior, attr.Planned, attr.Config) {
 		if planned := p[attr.Planned]; planned.Presence != attr.Absent && planned.Schema.Computed && p[attr.Config].Configured() == truth.No {
-			found = append(found, planned)
+			found = append(found, p)
 		}
 	}
 	return found

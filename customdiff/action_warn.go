@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
@@ -55,5 +57,13 @@ func ErrorAt(key string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return attr.PathOf(nil, key).NewError(err)
+	return attr.PathOf(nil, key).NewError(locatedError{err})
+}
+
+// locatedError marks the errors of ErrorAt, which must be plain PathErrors for the SDK to find their lines.
+type locatedError struct{ error }
+
+func isFromErrorAt(err error) bool {
+	var found cty.PathError
+	return errors.As(err, &found) && reflect.ValueOf(found).Field(0).Elem().Type() == reflect.TypeFor[locatedError]()
 }

@@ -60,8 +60,8 @@ func anyOf[T any](items []T, holds func(T) truth.Truth) truth.Truth {
 // Creating is true when there is no prior resource. That includes the second half of a replacement, which Terraform
 // plans as a create. In [Blocks.When] it is true of a block that is being added.
 func Creating() Condition {
-	return Condition{text: creatingText, negation: "it exists already", binder: func(*scope) (test, error) {
-		return func(s *scope) (truth.Truth, error) { return s.isNew(), nil }, nil
+	return Condition{text: creatingText, negation: "it exists already", binder: func(s *scope) (test, error) {
+		return func(s *scope) (truth.Truth, error) { return s.isNew(), nil }, s.checkPaired()
 	}}
 }
 

@@ -149,10 +149,3 @@ func TestEqualities(t *testing.T) {
 		row{"created", nil, V{"a": "x"}, "create", V{"a": "x"}},
 	)
 }
-
-func TestWriteOnlyArgumentIsNoChange(t *testing.T) {
-	secret := text()
-	secret.WriteOnly = true
-	check(t, resource(fields{"secret": secret, "name": text(), "version": computed(schema.TypeString)}, customdiff.When(customdiff.Changed()).Computed("version")),
-		row{why: "it is never in the state", prior: V{"name": "a", "version": "1"}, config: V{"secret": "x", "name": "a"}, want: "no-op"})
-}

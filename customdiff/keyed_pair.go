@@ -82,7 +82,7 @@ func (b boundBlocks) pairs(s *scope) (blocks []attr.Pair) {
 // unpaired returns each configured block with what is planned for it, and no prior version.
 func (b boundBlocks) unpaired(s *scope) (blocks []attr.Pair) {
 	for _, written := range s.start(attr.Config, b.Route).Collect(append(slices.Clip(b.Steps[1:]), attr.Wildcard), nil) {
-		blocks = append(blocks, attr.Pair{{Schema: written.Schema}, written.AsPlanned(), written})
+		blocks = append(blocks, attr.Pair{{Schema: written.Schema}, written.WithDefaults().Stored(), written})
 	}
 	return blocks
 }
@@ -136,7 +136,7 @@ func (b boundBlocks) indexWritten(blocks []attr.Value) map[string]attr.Value {
 	for i, block := range blocks {
 		key := attr.Value{Fields: make(map[string]attr.Value, len(b.by))}
 		for _, name := range b.by {
-			key.Fields[name] = block.Child(name).AsPlanned()
+			key.Fields[name] = block.Child(name).WithDefaults().Stored()
 		}
 		if identity, isKnown := b.identify(key, i); isKnown {
 			index[identity] = block

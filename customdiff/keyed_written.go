@@ -17,7 +17,7 @@ func (b boundBlocks) asWritten(got []dataBlock, d *schema.ResourceData) []dataBl
 	written := b.indexWritten(b.blocksIn(d.GetRawConfig()))
 	for i := range got {
 		block := &got[i]
-		stored, _ := b.identify(block.value.MapStateFuncs("", func(_ string, v attr.Value) attr.Value { return v.Stored() }), i)
+		stored, _ := b.identify(block.value.Stored(), i)
 		for _, identity := range []string{block.identity, stored} {
 			if config, found := written[identity]; found {
 				block.identity, block.config, block.value = identity, config, block.value.Respell(attr.SpellingsOf(config).Stored)

@@ -92,10 +92,11 @@ func misuse(rule string, err error) error {
 }
 
 var (
-	errNoServer     = errors.New("it needs the provider to be served through customdiff.NewServer")
-	errNilFunc      = errors.New("its function is nil; pass one")
-	errNotForBlocks = errors.New("it is about the whole resource; start it with customdiff.When")
-	errHidden       = errors.New("the server cannot find it inside another function; list it in this package's All, Sequence or Then")
+	errNoServer      = errors.New("it needs the provider to be served through customdiff.NewServer")
+	errNilFunc       = errors.New("its function is nil; pass one")
+	errNotForBlocks  = errors.New("it is about the whole resource; start it with customdiff.When")
+	errOnlyForConfig = errors.New("only Require and Forbid can follow Message or ZeroIsUnset; put those just before one of them")
+	errHidden        = errors.New("the server cannot find it inside another function; list it in this package's All, Sequence or Then")
 )
 
 // describeCall writes a call as its author did, for logs and messages.

@@ -47,7 +47,7 @@ func (r Rule) then(a action) *node {
 			return nil, errNotForBlocks
 		}
 		if !a.checksConfig && (r.message != "" || r.zeroIsUnset) {
-			return nil, errors.New("only Require and Forbid can follow Message or ZeroIsUnset; remove that")
+			return nil, errOnlyForConfig
 		}
 		shape, scopes, err := r.bindScopes(root)
 		if err != nil {

@@ -94,7 +94,7 @@ func (s *scope) start(from attr.Side, r attr.Route) attr.Value {
 
 // isNew reports whether the resource, or the block, has no prior version.
 func (s *scope) isNew() truth.Truth {
-	if s.block == nil || s.unpaired {
+	if s.block == nil {
 		return truth.Of(s.Creating())
 	}
 	if s.block[attr.Prior].Presence == attr.Unknown {

@@ -2,6 +2,7 @@ package customdiff_test
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -70,4 +71,60 @@ func TestALeftOutArgumentIsNotUnknown(t *testing.T) {
 	if err != nil || got.Planned["status"] != unknown {
 		t.Errorf("a value is planned from one that the provider has yet to choose: %v, %v", got.Planned, err)
 	}
+}
+
+func TestARebuiltDiffKeepsWhatRulesHaveDone(t *testing.T) {
+	shared := fields{"size": number()}
+	f := fields{"disk": {Type: schema.TypeList, Optional: true, Computed: true, Elem: &schema.Resource{SchemaFunc: func() fields { return shared }}}}
+	set := func(_ context.Context, d *schema.ResourceDiff, _ any) error { return d.SetNew("disk", d.Get("disk")) }
+	shrinks := customdiff.When(customdiff.Decreased("disk.0.size")).ForceNew("disk.0.size")
+	for _, r := range []*schema.Resource{resource(f, shrinks, set), resource(f, set, shrinks)} {
+		check(t, r,
+			row{"a block with a SchemaFunc", V{"disk": L{V{"size": 2}}}, V{"disk": L{V{"size": 1}}}, "replace (disk.0.size)", nil},
+			row{"the next plan is not affected", V{"disk": L{V{"size": 1}}}, V{"disk": L{V{"size": 2}}}, "update", nil},
+		)
+	}
+
+	f = fields{"disk": blocks(schema.TypeList, fields{"name": forceNew(text()), "labels": texts(schema.TypeMap)})}
+	check(t, resource(f, customdiff.When().Keep("disk.*.name"), customdiff.ForceNewIfChange("disk", always)),
+		row{"a kept field with ForceNew", V{"disk": L{V{"name": "a"}}}, V{"disk": L{V{"name": "A"}}}, "no-op", nil},
+		row{"a kept field that is unknown", V{"disk": L{V{"name": "a"}}}, V{"disk": L{V{"name": unknown}}}, "no-op", nil},
+	)
+	r := resource(f)
+	r.CustomizeDiff = sdk.All(customdiff.When().ForceNew("disk.0.labels"), sdk.ForceNewIfChange("disk", always))
+	req := encoded(t, r, V{"disk": L{V{"labels": V{"a": "1"}}}}, V{"disk": L{V{"labels": V{"a": "2"}}}})
+	if resp, err := plain(&schema.Provider{ResourcesMap: map[string]*schema.Resource{"r": r}}).PlanResourceChange(context.Background(), req); err != nil || len(resp.RequiresReplace) == 0 {
+		t.Errorf("a nested map forces nothing without NewServer: %v", err)
+	}
+}
+
+func TestAnEmptyStringInAComputedMapIsKnown(t *testing.T) {
+	check(t, resource(fields{"tags": serverSet(texts(schema.TypeMap))}, customdiff.When(customdiff.Unknown("tags")).Reject("", "unknown")),
+		row{"an empty string", nil, V{"tags": V{"a": ""}}, "create", nil},
+		row{"an unknown string", nil, V{"tags": V{"a": unknown}}, "failed\nError: unknown", nil},
+	)
+}
+
+func TestKeepAnElementOfAMap(t *testing.T) {
+	prior := V{"tags": V{"a": "1", "owner": "x", "hash": "y"}}
+	check(t, resource(fields{"tags": texts(schema.TypeMap)}, customdiff.When().Keep("tags.owner", "tags.hash")),
+		row{"left out", prior, V{"tags": V{"a": "1"}}, "no-op", nil},
+		row{"with all the others", prior, V{}, "update", V{"tags": V{"owner": "x", "hash": "y"}}},
+	)
+}
+
+func TestRulesHeedStateFuncAndDiffSuppressFunc(t *testing.T) {
+	lower := func(s *schema.Schema) *schema.Schema {
+		s.StateFunc = func(v any) string { return strings.ToLower(v.(string)) }
+		return s
+	}
+	f := fields{"kind": serverSet(anyCase(text())), "zones": serverSet(anyCase(texts(schema.TypeList))), "name": serverSet(lower(text()))}
+	check(t, resource(f, customdiff.Default("kind", "gp2"), customdiff.Default("zones", L{"eu"}), customdiff.Default("name", "Main"), customdiff.When().ForceNew()),
+		row{"the defaults in the server's spelling", V{"kind": "GP2", "zones": L{"EU"}, "name": "main"}, V{}, "no-op", nil},
+		row{"another value", V{"kind": "GP2", "zones": L{"EU"}, "name": "other"}, V{}, "replace (name)", V{"name": "main"}},
+	)
+	show := func(v any) error { return fmt.Errorf("got %v", v) }
+	check(t, resource(f, customdiff.Default("name", "Main"), customdiff.Validate("name", show)), row{"a default", nil, V{}, "failed\nError: name: got Main", nil})
+	f = fields{"names": {Type: schema.TypeList, Optional: true, Elem: lower(&schema.Schema{Type: schema.TypeString})}}
+	check(t, resource(f, customdiff.Validate("names", show)), row{"two spellings of one value", nil, V{"names": L{"Bob", "bob"}}, "failed\nError: names: got [Bob bob]", nil})
 }

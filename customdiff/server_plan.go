@@ -2,11 +2,9 @@ package customdiff
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync/atomic"
 
-	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/ledger"
@@ -40,7 +38,7 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 		return resp, err
 	}
 	switch {
-	case c.err != nil && (c.ruled || errors.As(c.err, new(cty.PathError))):
+	case c.err != nil && (c.ruled || isFromErrorAt(c.err)):
 		resp.Diagnostics = protocol.Diagnostics("", c.err)
 	case slices.ContainsFunc(resp.Diagnostics, protocol.IsError): // The SDK has failed.
 	case creating:
@@ -79,6 +77,11 @@ func (s *server) finishExisting(ctx context.Context, c *call, req *tfprotov5.Pla
 	}
 	if err = s.previewExisting(ctx, c, req, resp); err != nil {
 		return err
+	}
+	if c.stamp.Recreates != "" {
+		if c.stamp.Identity, err = protocol.PriorIdentity(req); err != nil {
+			return err
+		}
 	}
 	if resp.PlannedPrivate, err = c.stamp.Onto(resp.PlannedPrivate); err != nil || !s.explains {
 		return err

@@ -23,7 +23,9 @@ func (s *server) checkRecreate(ctx context.Context, r servedResource, st ledger.
 		return nil
 	}
 	again := &tfprotov5.ReadResourceRequest{TypeName: req.TypeName, CurrentState: req.PriorState, Private: req.PlannedPrivate, ProviderMeta: req.ProviderMeta}
-	protocol.CopyField(again, "CurrentIdentity", req, "PlannedIdentity")
+	if err := protocol.SetCurrentIdentity(again, st.Identity); err != nil {
+		return protocol.Diagnostics("", err)
+	}
 	read, err := s.ReadResource(ctx, again)
 	switch {
 	case err != nil:

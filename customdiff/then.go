@@ -20,6 +20,9 @@ func (r Rule) Then(rules ...schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
 		if r.blocks != nil {
 			return misuse(r.blocks.String()+"."+name, errNotForBlocks)
 		}
+		if r.message != "" || r.zeroIsUnset {
+			return misuse(name, errOnlyForConfig)
+		}
 		if err := p.open(); err != nil {
 			return misuse(name, err)
 		}

@@ -2,13 +2,14 @@ package customdiff_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/hashicorp/go-cty/cty"
 
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
@@ -24,7 +25,7 @@ import (
 func providerWithoutRules(defers bool) *schema.Provider {
 	r := resource(fields{"name": text(), "fixed": forceNew(text())})
 	refuse := sdk.ValidateValue("name", func(_ context.Context, name, _ any) error {
-		return map[any]error{"bad": errors.New("a bad name")}[name]
+		return map[any]error{"bad": cty.GetAttrPath("name").NewErrorf("a bad name")}[name]
 	})
 	r.CustomizeDiff, r.CreateContext = sdk.All(refuse, refuse), createAs("x")
 	r.Importer = &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext}

@@ -27,7 +27,7 @@ func PathOf(fields map[string]*schema.Schema, address string) (path cty.Path) {
 		if at == nil {
 			at = fields[step]
 		} else {
-			at = childOf(at, step)
+			at = ChildOf(at, step)
 		}
 	}
 	return path

@@ -56,7 +56,7 @@ func fieldsFromGo(given reflect.Value, s *schema.Schema, address string) (map[st
 	}
 	for key, entry := range given.Seq2() {
 		name := key.String()
-		field := childOf(s, name)
+		field := ChildOf(s, name)
 		if field == nil {
 			return nil, NoSuchAttribute(FieldsOf(s), name)
 		}

@@ -78,3 +78,6 @@ func (p Pair) ComputedParts(found []Pair) []Pair {
 	}
 	return found
 }
+
+// IsProjection reports whether a value stands for all that a wildcard leads to in a set or in an unknown collection.
+func (v Value) IsProjection() bool { return v.Schema.Type == schema.TypeSet && v.Schema.Elem == nil }

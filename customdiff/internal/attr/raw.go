@@ -24,7 +24,7 @@ func FromRaw(raw cty.Value, s *schema.Schema, address string) Value {
 	case s.Type == BlockType || s.Type == schema.TypeMap:
 		v.Fields = map[string]Value{}
 		for name, field := range raw.AsValueMap() {
-			v.Fields[name] = FromRaw(field, childOf(s, name), address+"."+name)
+			v.Fields[name] = FromRaw(field, ChildOf(s, name), address+"."+name)
 		}
 	default:
 		element := ElementOf(s)

@@ -39,7 +39,7 @@ func Resolve(fields map[string]*schema.Schema, key string) (Route, error) {
 		}
 		r.Many = r.Many || step == Wildcard
 		r.InSet = r.InSet || at.Type == schema.TypeSet && step == Wildcard
-		at = childOf(at, step)
+		at = ChildOf(at, step)
 		r.Top, r.Leaf, r.Computed = cmp.Or(r.Top, at), at, r.Computed || at.Computed
 	}
 	return r, nil

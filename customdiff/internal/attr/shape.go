@@ -48,7 +48,8 @@ func ElementOf(s *schema.Schema) *schema.Schema {
 	return &schema.Schema{Type: schema.TypeString}
 }
 
-func childOf(s *schema.Schema, step string) *schema.Schema {
+// ChildOf returns the schema one step below s, or nil for a field that a block lacks.
+func ChildOf(s *schema.Schema, step string) *schema.Schema {
 	switch {
 	case s.Type == BlockType:
 		return FieldsOf(s)[step]
@@ -100,7 +101,7 @@ func SchemaAt(fields map[string]*schema.Schema, address string) *schema.Schema {
 		if s == nil || s.Type == schema.TypeMap {
 			break
 		}
-		s = childOf(s, step)
+		s = ChildOf(s, step)
 	}
 	return s
 }

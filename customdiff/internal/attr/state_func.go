@@ -21,7 +21,7 @@ type spelling struct{ place, text string }
 // SpellingsOf takes a value of the configuration.
 func SpellingsOf(config Value) Spellings {
 	found := Spellings{map[spelling]string{}, map[spelling]string{}}
-	config.MapStateFuncs("", func(place string, v Value) Value {
+	config.mapStateFuncs("", func(place string, v Value) Value {
 		if v = v.orDefault(); v.Presence == Known {
 			stored := v.Stored().Text
 			found.Stored[spelling{place, v.Text}], found.Written[spelling{place, stored}] = stored, v.Text
@@ -33,7 +33,7 @@ func SpellingsOf(config Value) Spellings {
 
 // Respell gives each primitive that has a StateFunc its other text.
 func (v Value) Respell(table map[spelling]string) Value {
-	return v.MapStateFuncs("", func(place string, v Value) Value {
+	return v.mapStateFuncs("", func(place string, v Value) Value {
 		if text, ok := table[spelling{place, v.Text}]; ok && v.IsKnown() {
 			v.Text = text
 		}
@@ -59,7 +59,7 @@ func RespellGo(x any, s *schema.Schema, place string, table map[spelling]string)
 	case map[string]any:
 		fields := make(map[string]any, len(x))
 		for name, field := range x {
-			fields[name] = RespellGo(field, childOf(s, name), place+"."+name, table)
+			fields[name] = RespellGo(field, ChildOf(s, name), place+"."+name, table)
 		}
 		return fields
 	case string:
@@ -70,8 +70,8 @@ func RespellGo(x any, s *schema.Schema, place string, table map[spelling]string)
 	return x
 }
 
-// MapStateFuncs returns a copy in which each primitive that has a StateFunc is edited.
-func (v Value) MapStateFuncs(place string, edit func(place string, v Value) Value) Value {
+// mapStateFuncs returns a copy in which each primitive that has a StateFunc is edited.
+func (v Value) mapStateFuncs(place string, edit func(place string, v Value) Value) Value {
 	switch {
 	case !HasStateFunc(v.Schema):
 		return v
@@ -80,10 +80,10 @@ func (v Value) MapStateFuncs(place string, edit func(place string, v Value) Valu
 	}
 	v.Items, v.Fields = slices.Clone(v.Items), maps.Clone(v.Fields)
 	for i, item := range v.Items {
-		v.Items[i] = item.MapStateFuncs(place, edit)
+		v.Items[i] = item.mapStateFuncs(place, edit)
 	}
 	for name, field := range v.Fields {
-		v.Fields[name] = field.MapStateFuncs(place+"."+name, edit)
+		v.Fields[name] = field.mapStateFuncs(place+"."+name, edit)
 	}
 	return v
 }
@@ -106,12 +106,14 @@ func HasStateFunc(s *schema.Schema) bool {
 	return false
 }
 
-// Stored returns a configured primitive as the state will have it.
+// Stored returns a configured value as the state will have it.
 func (v Value) Stored() Value {
-	if v.Presence != Known || v.Schema.StateFunc == nil {
-		return v
-	}
-	return Primitive(v.Schema, v.Address, v.Schema.StateFunc(v.ToGo()))
+	return v.mapStateFuncs("", func(_ string, v Value) Value {
+		if v.Presence != Known {
+			return v
+		}
+		return Primitive(v.Schema, v.Address, v.Schema.StateFunc(v.ToGo()))
+	})
 }
 
 // orDefault returns a configured primitive, or the schema's default if it is left out.
@@ -126,22 +128,22 @@ func (v Value) orDefault() Value {
 	return Primitive(v.Schema, v.Address, fmt.Sprint(fallback))
 }
 
-// AsPlanned returns a configured value as the SDK plans it when there is no prior version.
-func (v Value) AsPlanned() Value {
+// WithDefaults returns a configured value with what the SDK puts in for the parts that are left out.
+func (v Value) WithDefaults() Value {
 	switch {
 	case v.Schema.Computed && v.Configured() == truth.No:
 		return Value{Schema: v.Schema, Address: v.Address, Presence: Pending}
 	case IsPrimitive(v.Schema):
-		return v.orDefault().Stored()
+		return v.orDefault()
 	case v.Schema.Type == schema.TypeMap:
 		return v
 	}
 	v.Items, v.Fields = slices.Clone(v.Items), maps.Clone(v.Fields)
 	for i, item := range v.Items {
-		v.Items[i] = item.AsPlanned()
+		v.Items[i] = item.WithDefaults()
 	}
 	for name, field := range v.Fields {
-		v.Fields[name] = field.AsPlanned()
+		v.Fields[name] = field.WithDefaults()
 	}
 	return v
 }

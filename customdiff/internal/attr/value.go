@@ -127,7 +127,7 @@ func (v Value) Child(step string) Value {
 	if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(v.Items) {
 		return v.Items[i]
 	}
-	child := Value{Schema: childOf(v.Schema, step), Address: v.Address + "." + step}
+	child := Value{Schema: ChildOf(v.Schema, step), Address: v.Address + "." + step}
 	switch {
 	case !v.IsKnown():
 		child.Presence = v.Presence

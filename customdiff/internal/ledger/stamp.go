@@ -28,6 +28,8 @@ type Stamp struct {
 	CallsDelete bool `json:"calls_delete,omitempty"`
 	// Recreates is the condition of a Recreate rule that has fired.
 	Recreates string `json:"recreates,omitempty"`
+	// Identity is that of the object to recreate, which Terraform does not give to the delete.
+	Identity []byte `json:"identity,omitempty"`
 	// Previews is for the second call of a replacement alone.
 	Previews *PreviewNote `json:"previews,omitempty"`
 
@@ -59,7 +61,7 @@ type Rename struct {
 func (st Stamp) AsReplacement(successor []string) Stamp {
 	return Stamp{
 		ID: st.ID, Parents: st.Parents, Cascades: st.Cascades, SkipDelete: st.SkipDelete, CallsDelete: st.CallsDelete,
-		Recreates: st.Recreates, Replacing: true, Successor: successor,
+		Recreates: st.Recreates, Identity: st.Identity, Replacing: true, Successor: successor,
 	}
 }
 

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"encoding/json"
 	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
@@ -16,11 +17,20 @@ func IsNull(encoded *tfprotov5.DynamicValue) bool {
 	return encoded == nil || string(encoded.MsgPack) == msgpackNil
 }
 
-// CopyField copies a field between two requests, if this version of the protocol has that field.
-func CopyField[To, From any](to *To, toName string, from *From, fromName string) {
-	if field := reflect.ValueOf(to).Elem().FieldByName(toName); field.IsValid() {
-		field.Set(reflect.ValueOf(from).Elem().FieldByName(fromName))
+// PriorIdentity returns the encoded identity of a resource, if it has one and this version of the protocol knows of identities.
+func PriorIdentity(req *tfprotov5.PlanResourceChangeRequest) ([]byte, error) {
+	if field := reflect.ValueOf(req).Elem().FieldByName("PriorIdentity"); field.IsValid() && !field.IsNil() {
+		return json.Marshal(field.Interface())
 	}
+	return nil, nil
+}
+
+// SetCurrentIdentity takes what PriorIdentity has returned.
+func SetCurrentIdentity(req *tfprotov5.ReadResourceRequest, identity []byte) error {
+	if identity == nil {
+		return nil
+	}
+	return json.Unmarshal(identity, reflect.ValueOf(req).Elem().FieldByName("CurrentIdentity").Addr().Interface())
 }
 
 // AllowWriteOnly says, if this version of the protocol can, that the client knows write-only attributes.

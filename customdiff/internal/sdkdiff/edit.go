@@ -19,11 +19,17 @@ const UnknownText = "74D93920-ED26-11E3-AC10-0800200C9A66"
 func (e *Editor) Force(address string, exceptions ...attr.Route) {
 	name, _, _ := strings.Cut(address, ".")
 	// This takes effect if the SDK rebuilds the attribute's diff.
-	if s := e.schema[name]; e.updated[name] || s.Computed {
-		forceSchema(s)
-	} else if leaf := attr.SchemaAt(e.schema, address); leaf != nil && attr.IsPrimitive(leaf) && !isShared(s) {
-		leaf.ForceNew = true
+	s := e.schema[name]
+	if isShared(s) {
+		unshare(s)
 	}
+	for _, step := range strings.Split(address, ".")[1:] {
+		if e.schema[name].Computed || !attr.HoldsBlocks(s) && s.Type != attr.BlockType || step == "#" {
+			break
+		}
+		s = attr.ChildOf(s, step)
+	}
+	forceSchema(s)
 	// A block that has moved may hold what its predecessor did, and then the blame goes to what encloses the address.
 	for !e.forceUnder(address, exceptions) && address != name {
 		address = address[:strings.LastIndexByte(address, '.')]
@@ -50,7 +56,7 @@ func (e *Editor) forceUnder(address string, exceptions []attr.Route) (found bool
 func forceSchema(s *schema.Schema) {
 	s.ForceNew = true
 	if block, ok := s.Elem.(*schema.Resource); ok {
-		for _, field := range block.Schema { // Not SchemaMap: see isShared.
+		for _, field := range block.Schema {
 			forceSchema(field)
 		}
 	}
@@ -60,6 +66,20 @@ func forceSchema(s *schema.Schema) {
 func isShared(s *schema.Schema) bool {
 	block, ok := s.Elem.(*schema.Resource)
 	return ok && (block.SchemaFunc != nil || slices.ContainsFunc(slices.Collect(maps.Values(block.Schema)), isShared))
+}
+
+func unshare(s *schema.Schema) {
+	block, ok := s.Elem.(*schema.Resource)
+	if !ok {
+		return
+	}
+	own := &schema.Resource{Schema: map[string]*schema.Schema{}}
+	for name, field := range block.SchemaMap() {
+		copied := *field
+		unshare(&copied)
+		own.Schema[name] = &copied
+	}
+	s.Elem = own
 }
 
 // The remaining edits leave it to their caller to invalidate the plan, so that a run of them stays linear.
@@ -97,7 +117,7 @@ func (e *Editor) setText(address, text string) {
 // SetValue plans a primitive or a map by editing the diff, where the SDK's SetNew would take an empty one for unknown.
 func (e *Editor) SetValue(planned, want attr.Value) {
 	forces := !e.Creating() && (planned.Schema.ForceNew || e.isForced(planned.Address))
-	texts := map[string]string{planned.Address: want.Text}
+	texts := map[string]string{planned.Address: want.Stored().Text}
 	if !attr.IsPrimitive(planned.Schema) {
 		texts = map[string]string{attr.CountAddress(planned.Schema, planned.Address): strconv.Itoa(want.Size())}
 		for key, element := range want.Fields {
@@ -117,6 +137,9 @@ func (e *Editor) SetValue(planned, want attr.Value) {
 			// The apply works its diff out anew, and would again drop an empty text. It keeps an entry that has NewExtra.
 			if change.RequiresNew = forces; text == "" || at == planned.Address+".%" && text == "0" {
 				change.NewExtra = text
+			}
+			if at == planned.Address && planned.Schema.StateFunc != nil {
+				change.NewExtra = want.Text
 			}
 		}
 	}
@@ -161,10 +184,8 @@ func (e *Editor) Blur(planned attr.Value) {
 		return
 	}
 	// The SDK puts the configured text back in place of an unknown element of a map.
-	for end := len(planned.Address); end > 0; end = strings.LastIndexByte(planned.Address[:end], '.') {
-		if s := attr.SchemaAt(e.schema, planned.Address[:end]); s != nil && s.Type == schema.TypeMap {
-			planned = attr.Value{Schema: s, Address: planned.Address[:end]}
-		}
+	if whole, found := e.enclosingMap(planned.Address); found {
+		planned = whole
 	}
 	forced := e.isForced(planned.Address)
 	e.SetUnknown(planned).RequiresNew = forced
@@ -179,4 +200,31 @@ func (e *Editor) DropUnknownOriginals() {
 			change.NewExtra = nil
 		}
 	}
+}
+
+// enclosingMap returns the place of the map that an address is, or is an element of.
+func (e *Editor) enclosingMap(address string) (whole attr.Value, found bool) {
+	for end := len(address); end > 0; end = strings.LastIndexByte(address[:end], '.') {
+		if s := attr.SchemaAt(e.schema, address[:end]); s != nil && s.Type == schema.TypeMap {
+			whole, found = attr.Value{Schema: s, Address: address[:end]}, true
+		}
+	}
+	return whole, found
+}
+
+// KeepElement puts a removed element of a map back, or with isKnown false makes the map unknown. It reports whether planned is in a map.
+func (e *Editor) KeepElement(prior, planned attr.Value, isKnown bool) bool {
+	whole, found := e.enclosingMap(planned.Address)
+	if !found || whole.Address == planned.Address {
+		return false
+	}
+	if !isKnown {
+		e.Blur(whole)
+		return true
+	}
+	count, _ := flatReader{Editor: e, changes: e.diff.Attributes}.text(whole.Address + ".%")
+	size, _ := strconv.Atoi(count) // A map that is gone has no count.
+	e.setText(whole.Address+".%", strconv.Itoa(size+1))
+	e.setText(planned.Address, prior.Text)
+	return true
 }

@@ -78,12 +78,21 @@ func (e *Editor) read(from attr.Side, name string, s *schema.Schema) attr.Value 
 	case !e.updated[name]:
 		return flatReader{Editor: e, changes: e.diff.Attributes}.read(s, name)
 	}
+	v, _ := e.Given(name)
+	return v.Stored()
+}
+
+// Given returns what a rule has given to SetNew for a top-level attribute, before any StateFunc, if a rule has.
+func (e *Editor) Given(name string) (_ attr.Value, given bool) {
+	if !e.updated[name] {
+		return attr.Value{}, false
+	}
 	if _, set := e.d.GetChange(name); e.d.NewValueKnown(name) {
-		if v, err := attr.FromGo(set, s, name); err == nil {
-			return v
+		if v, err := attr.FromGo(set, e.schema[name], name); err == nil {
+			return v, true
 		}
 	}
-	return attr.Value{Schema: s, Address: name, Presence: attr.Unknown}
+	return attr.Value{Schema: e.schema[name], Address: name, Presence: attr.Unknown}, true
 }
 
 func (e *Editor) rawConfig(name string) cty.Value {
@@ -113,4 +122,26 @@ func (e *Editor) Suppresses(prior, planned attr.Value) bool {
 	}
 	data, err := schema.InternalMap(e.schema).Data(e.state, e.diff)
 	return err == nil && suppress(planned.Address, prior.Text, planned.Text, data)
+}
+
+// StaysAsIs reports whether the SDK would plan no change from a prior value to one that a configuration had.
+func (e *Editor) StaysAsIs(prior, written attr.Value) bool {
+	return prior.Presence != attr.Absent && e.isSameOrSuppressed(prior, written.Stored(), nil)
+}
+
+func (e *Editor) isSameOrSuppressed(prior, planned attr.Value, outer schema.SchemaDiffSuppressFunc) bool {
+	if attr.Differs(prior, planned) == truth.No {
+		return true
+	}
+	if planned.Schema.DiffSuppressFunc != nil {
+		outer = planned.Schema.DiffSuppressFunc
+	}
+	if attr.IsPrimitive(planned.Schema) {
+		s := *planned.Schema
+		s.DiffSuppressFunc, planned.Schema, planned.Address = outer, &s, prior.Address
+		return e.Suppresses(prior, planned)
+	}
+	steps := planned.Steps()
+	return planned.Schema.Type != schema.TypeSet && slices.Equal(prior.Steps(), steps) &&
+		!slices.ContainsFunc(steps, func(step string) bool { return !e.isSameOrSuppressed(prior.Child(step), planned.Child(step), outer) })
 }

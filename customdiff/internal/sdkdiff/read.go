@@ -83,7 +83,12 @@ func (r flatReader) readMap(element *schema.Schema, address string) map[string]a
 	fields := map[string]attr.Value{}
 	for _, at := range r.under(address) {
 		if _, present := r.text(at); present && at != address+".%" {
-			fields[at[len(address)+1:]] = r.read(element, at)
+			// In a Computed map the SDK marks an empty string as unknown. One that is unknown makes the whole map so.
+			if change := r.changes[at]; change != nil && change.NewComputed && change.New == "" {
+				fields[at[len(address)+1:]] = attr.Primitive(element, at, "")
+			} else {
+				fields[at[len(address)+1:]] = r.read(element, at)
+			}
 		}
 	}
 	return fields

@@ -44,7 +44,7 @@ func (e *Editor) Settle() error {
 		}
 		if own := e.diff.Attributes[address]; own != nil {
 			own.RequiresNew = true
-		} else {
+		} else if e.maySuppress(address) { // The SDK's ForceNew overrides a DiffSuppressFunc. Any other change is missing because of Keep.
 			e.diff.Attributes[address] = change
 		}
 	}
@@ -82,4 +82,13 @@ func hasForceNew(s *schema.Schema) bool {
 		}
 	}
 	return s.ForceNew
+}
+
+func (e *Editor) maySuppress(address string) bool {
+	for end := len(address); end > 0; end = strings.LastIndexByte(address[:end], '.') {
+		if s := attr.SchemaAt(e.schema, address[:end]); s != nil && s.DiffSuppressFunc != nil {
+			return true
+		}
+	}
+	return false
 }
