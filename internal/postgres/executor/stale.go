@@ -15,7 +15,7 @@ func mayBeStale(step statement.Step, err error) bool {
 	if errors.Is(err, errOtherWay) {
 		return false
 	}
-	return pgerror.HasCode(err, pgerror.InsufficientPrivilege, pgerror.InvalidSchemaName, pgerror.UndefinedObject, pgerror.UndefinedTable, pgerror.UndefinedFunction) ||
+	return errors.Is(err, errTrialFailed) || pgerror.HasCode(err, pgerror.InsufficientPrivilege, pgerror.InvalidSchemaName, pgerror.UndefinedObject, pgerror.UndefinedTable, pgerror.UndefinedFunction) ||
 		step.MayBeStale && (errors.Is(err, pgerror.ErrNotFound) || pgerror.HasCode(err, pgerror.DependentObjectsStillExist))
 }
 

@@ -18,7 +18,10 @@ const (
 	trialLockTimeout = 500 * time.Millisecond
 )
 
-var errTrialOver = errors.New("the trial has succeeded")
+var (
+	errTrialOver   = errors.New("the trial has succeeded")
+	errTrialFailed = errors.New("a trial has failed")
+)
 
 // runTrial finds out whether statements would work, before other steps commit what cannot be undone.
 func (a *application) runTrial(ctx context.Context, step statement.Step) error {
@@ -37,7 +40,7 @@ func (a *application) runTrial(ctx context.Context, step statement.Step) error {
 	err = tx.complete(ctx, step.Statements, func(ctx context.Context) error {
 		rows, err := tx.start(ctx, step.Trial.Query)()
 		if len(rows) > 0 {
-			return fmt.Errorf("%s %s; %s", step.Trial.Problem, sqltext.SomeOf(Texts(rows)), step.Trial.Fix)
+			return fmt.Errorf("%w: %s %s; %s", errTrialFailed, step.Trial.Problem, sqltext.SomeOf(Texts(rows)), step.Trial.Fix)
 		}
 		return cmp.Or(err, errTrialOver)
 	})
