@@ -89,7 +89,11 @@ func functionResource() *resource.Definition[functionModel] {
 		Succession: &resource.Succession[functionModel]{
 			Keys: []string{"database", "schema", "name"},
 			Read: func(ctx context.Context, r *executor.Reader, f functionModel) (postgres.Predecessor, error) {
-				return postgres.FunctionPredecessor(ctx, r, f.Function)
+				old, err := postgres.FunctionPredecessor(ctx, r, f.Function)
+				if f.managedSettings { // If the successor leaves them out, the argument has been taken out.
+					old.Function.Settings = nil
+				}
+				return old, err
 			},
 		},
 		Follows:       []resource.Named{{Key: "schema", Kind: statement.Schema}},

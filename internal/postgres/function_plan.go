@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,6 +23,10 @@ type functionSuccession struct {
 	// fresh is what a new function starts out with, as the role creator makes it.
 	fresh   acl.List
 	creator string
+	// owner is what the predecessors' owner is called now, or empty if it is gone or the successor names its own.
+	owner string
+	// lendsCreate says that owner lacks CREATE on the schema, without which only a superuser can give it a function.
+	lendsCreate bool
 }
 
 // planFunction creates want if have is nil.
@@ -33,7 +38,12 @@ func planFunction(have *Function, want Function, place functionPlace, succession
 			want.Settings = have.Settings
 		}
 	} else if len(succession.predecessors) > 0 {
-		earlier = &succession.predecessors[0].Function
+		if earlier = &succession.predecessors[0].Function; want.Settings == nil {
+			want.Settings = earlier.Settings
+		}
+		if succession.owner != succession.creator {
+			want.Owner = cmp.Or(want.Owner, succession.owner)
+		}
 	}
 	want.Arguments = withStoredNames(want.Arguments, earlier)
 	rights := []string{place.schemaOwner, owner, want.Owner}
@@ -42,9 +52,21 @@ func planFunction(have *Function, want Function, place functionPlace, succession
 	for _, name := range want.Settings.names() {
 		emptyLists = append(emptyLists, planEmptyList(name, want.Settings[name])...)
 	}
-	return statement.InTransaction(want.Database, slices.Concat(emptyLists, []statement.Statement{define.With(effect)},
+	handOver := planOwnerAndName("ALTER FUNCTION "+want.signature(), place.object, owner, want.Owner, want.Name, rights...)
+	if succession.lendsCreate {
+		create, heir := "CREATE ON SCHEMA "+sqltext.Identifier(want.Schema), sqltext.Identifier(want.Owner)
+		handOver = append(slices.Insert(handOver, 0, statement.New("GRANT "+create+" TO "+heir, rights...)), statement.New("REVOKE "+create+" FROM "+heir, rights...))
+	}
+	plan := statement.InTransaction(want.Database, slices.Concat(emptyLists, []statement.Statement{define.With(effect)},
 		planAsClosedAs(succession.predecessors, place.object, "FUNCTION "+want.signature(), succession.fresh, succession.creator, rights...),
-		planOwnerAndName("ALTER FUNCTION "+want.signature(), place.object, owner, want.Owner, want.Name, rights...))...)
+		handOver)...)
+	if have == nil && earlier != nil && want.SecurityDefiner && earlier.Owner != succession.creator && cmp.Or(want.Owner, succession.owner) == "" {
+		plan.Warnings = []statement.Warning{{
+			Summary: fmt.Sprintf("Function %s.%s now runs as the admin", want.Schema, want.Name),
+			Detail:  fmt.Sprintf("The function that it replaces belonged to role %q, which is gone. Set owner.", earlier.Owner),
+		}}
+	}
+	return plan
 }
 
 // withStoredNames folds the arguments' names as the server would, apart from those that an earlier function has as written.

@@ -66,7 +66,7 @@ func TestPlanFunctionBodiesAndSuccessors(t *testing.T) {
 	plan := func(have *Function, want Function, predecessors ...Predecessor) statement.Plan {
 		want.Database, want.Schema, want.Name = "orchard", "barn", "weigh"
 		want.Language, want.Volatility, want.Parallel = cmp.Or(want.Language, "sql"), "STABLE", "SAFE"
-		return planFunction(have, want, place, functionSuccession{predecessors, acl.Builtin(acl.OnFunction, "admin", 16), "admin"})
+		return planFunction(have, want, place, functionSuccession{predecessors: predecessors, fresh: acl.Builtin(acl.OnFunction, "admin", 16), creator: "admin"})
 	}
 	kind, open := []Argument{{Mode: "IN", Name: "Kind", Type: "text"}}, predecessorGiving(acl.Public, acl.Execute)
 	open.Function.Arguments = kind
@@ -154,5 +154,39 @@ func TestPlanFunctionDrop(t *testing.T) {
 	}})
 	if got := cascade.Statements()[0].Cascades; !slices.Equal(got, dependents) {
 		t.Errorf("the cascade also drops %q, want %q", got, dependents)
+	}
+}
+
+func TestPlanFunctionKeepsWhatItsSuccessorLeavesOpen(t *testing.T) {
+	place := functionPlace{object: statement.Object{Kind: statement.Function, Database: "orchard", Schema: "barn", Name: "weigh"}}
+	old := []Predecessor{{Function: Function{Owner: "author", Settings: Pairs{"jit": "off"}}}}
+	plan := func(want Function, owner string, lendsCreate bool) statement.Plan {
+		want.Database, want.Schema, want.Name, want.Body = "orchard", "barn", "weigh", "SELECT"
+		want.Language, want.Volatility, want.Parallel, want.SecurityDefiner = "sql", "STABLE", "SAFE", true
+		return planFunction(nil, want, place, functionSuccession{predecessors: old, creator: "admin", owner: owner, lendsCreate: lendsCreate})
+	}
+	const create = `-- In database "orchard", in one transaction:
+		CREATE FUNCTION "barn"."weigh"() RETURNS void LANGUAGE "sql" STABLE PARALLEL SAFE SECURITY DEFINER `
+	checkPlans(t, []planCase{{
+		reason: "the owner and the settings pass on",
+		plan:   plan(Function{}, "author", false),
+		script: create + `SET "jit" TO 'off' AS 'SELECT';
+			ALTER FUNCTION "barn"."weigh"() OWNER TO "author";`,
+		rights: []string{"author"},
+	}, {
+		reason: "the configuration comes first",
+		plan:   plan(Function{Owner: "heir", Settings: Pairs{}}, "", false),
+		script: create + `AS 'SELECT';
+			ALTER FUNCTION "barn"."weigh"() OWNER TO "heir";`,
+	}, {
+		reason: "an owner that may not create in the schema may do so only inside the transaction",
+		plan:   plan(Function{Settings: Pairs{}}, "author", true),
+		script: create + `AS 'SELECT';
+			GRANT CREATE ON SCHEMA "barn" TO "author";
+			ALTER FUNCTION "barn"."weigh"() OWNER TO "author";
+			REVOKE CREATE ON SCHEMA "barn" FROM "author";`,
+	}})
+	if gone, kept := plan(Function{}, "", false).Warnings, plan(Function{}, "author", false).Warnings; len(gone) != 1 || len(kept) != 0 {
+		t.Errorf("the warnings are %v if the owner is gone, and %v if not", gone, kept)
 	}
 }

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// CreateFunction makes a function that is no more open than the functions that it replaces.
+// CreateFunction makes a function that is no more open than the functions that it replaces. Where want leaves the owner or
+// the settings open, it gets theirs.
 func CreateFunction(want Function, predecessors ...Predecessor) executor.Write {
 	// Of several overloads, the one with the same arguments is the one that is meant.
 	if same := filter(predecessors, func(old Predecessor) bool { return slices.Equal(old.Function.Inputs(), want.Inputs()) }); len(same) > 0 {
@@ -22,26 +22,12 @@ func CreateFunction(want Function, predecessors ...Predecessor) executor.Write {
 			return statement.Plan{}, err
 		}
 		place, err := readFunctionPlace(ctx, r, want)
-		succession := functionSuccession{predecessors: predecessors}
+		var succession functionSuccession
 		if err == nil && len(predecessors) > 0 {
-			succession.creator, succession.fresh, err = readFreshFunctionACL(ctx, r, want)
+			succession, err = readFunctionSuccession(ctx, r, want, predecessors)
 		}
 		return planFunction(nil, want, place, succession), err
 	}
-}
-
-func readFreshFunctionACL(ctx context.Context, r *executor.Reader, f Function) (creator string, _ acl.List, err error) {
-	if creator, err = readCurrentUser(ctx, r); err != nil {
-		return "", nil, err
-	}
-	defaults, err := startDefaultACLs(ctx, r, f.Database, creator)()
-	fresh := acl.List{}
-	for _, schema := range []string{"", f.Schema} {
-		for grantee, entries := range futureObjects(Grant{Type: acl.OnFunction, Creator: creator, Schema: schema}, defaults, r.KnownServer().Major).ACL {
-			fresh[grantee] = append(fresh[grantee], entries...)
-		}
-	}
-	return creator, fresh, err
 }
 
 // UpdateFunction redefines a function in place, keeping its privileges and what want leaves open.

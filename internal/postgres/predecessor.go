@@ -19,8 +19,9 @@ import (
 type Predecessor struct {
 	// ACL is a function's or a database's.
 	ACL acl.List
-	// Function is set for a function.
+	// Function and OwnerOID are set for a function.
 	Function Function
+	OwnerOID int64
 	// Closed has the routineKey of each of an extension's routines from which somebody has revoked what PUBLIC had.
 	Closed []string
 }
@@ -37,8 +38,8 @@ func FunctionPredecessor(ctx context.Context, r *executor.Reader, like Function)
 	if err != nil {
 		return Predecessor{}, err
 	}
-	found, err := executor.Read[Predecessor](ctx, r, have.Database, statement.Select(`SELECT (`+explodeACL+`) AS acl
-		FROM (SELECT coalesce(proacl, acldefault('f', proowner)) AS acl FROM pg_proc WHERE oid = $1) o`, strconv.FormatInt(have.OID, 10)))
+	found, err := executor.Read[Predecessor](ctx, r, have.Database, statement.Select(`SELECT (`+explodeACL+`) AS acl, o.proowner::int8 AS owneroid
+		FROM (SELECT proowner, coalesce(proacl, acldefault('f', proowner)) AS acl FROM pg_proc WHERE oid = $1) o`, strconv.FormatInt(have.OID, 10)))
 	old, err := first(found, err, "function", like.Name)
 	old.Function = have
 	return old, err
