@@ -21,9 +21,10 @@ const (
 	serverKind    = "server"
 
 	// These have no children. They are parents so that their Delete learns of its successor.
-	indexKind   = "index"
-	settingKind = "setting"
-	labelKind   = "security label"
+	indexKind       = "index"
+	publicationKind = "publication"
+	settingKind     = "setting"
+	labelKind       = "security label"
 
 	localSchemaKind = "local schema"
 	// wrapperKind is an extension, taken to bring the foreign-data wrapper of the same name.

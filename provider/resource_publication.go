@@ -66,12 +66,18 @@ func publicationResource() *resource.Definition[publicationModel] {
 		Decode:    decodePublication,
 		Spellings: publicationSpellings(),
 		Read:      readPublication,
-		Create: func(_ context.Context, p publicationModel) executor.Write {
-			return postgres.CreatePublication(p.PublicationChange)
+		Create: func(ctx context.Context, p publicationModel) executor.Write {
+			return postgres.CreatePublication(p.PublicationChange, resource.Predecessors(ctx)...)
 		},
 		Update: updatePublication,
 		Delete: func(_ context.Context, p publicationModel) executor.Write {
 			return postgres.DropPublication(p.Database, p.Name, p.dropCascade)
+		},
+		Succession: &resource.Succession[publicationModel]{
+			Keys: []string{"database", "name"},
+			Read: func(ctx context.Context, r *executor.Reader, p publicationModel) (postgres.Predecessor, error) {
+				return postgres.PublicationPredecessor(ctx, r, p.Database, p.Name)
+			},
 		},
 		Follows: []resource.Named{{Key: "name", Kind: statement.Publication}},
 		Adopts:  resource.AdoptsIdentical,
@@ -84,6 +90,7 @@ func listedTables() resource.Undoable { return resource.Undoable{"tables", "tabl
 func publicationRules() resource.Rules {
 	allTables := resource.Undoable{"all_tables"}
 	return resource.Rules{
+		customdiff.Parent(publicationKind, "database", "name"),
 		inDatabase(),
 		ownedBy("owner"),
 		customdiff.ChildOf(schemaKind, "database", "schemas.*").Movable().Restore(),

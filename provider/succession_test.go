@@ -27,3 +27,20 @@ func TestReplacedFunctionKeepsItsOwnerAndSettings(t *testing.T) {
 	e.Plan().Expect(changes{function: replace}).Converge()
 	e.Expect(pg, facts, "low|")
 }
+
+func TestReplacedPublicationPublishesNoMore(t *testing.T) {
+	const publication, facts = "postgresql_publication.p", "SELECT schemaname, attnames, rowfilter, pubdelete FROM pg_publication_tables JOIN pg_publication USING (pubname)"
+	e := acctest.New(t)
+	e.RequireServer(15)
+	e.SQL(pg, "CREATE SCHEMA barn; CREATE TABLE barn.people (id int PRIMARY KEY, ssn text)")
+	e.Config(hcl(`@schema.s name = "barn"`, `@publication.p name = "feed"; tables = ["${@schema.s.name}.people"]`))
+	e.Apply()
+	e.SQL(pg, "ALTER PUBLICATION feed SET TABLE barn.people (id) WHERE (id > 100); ALTER PUBLICATION feed SET (publish = 'insert')")
+	e.Plan("-replace=" + publication).Expect(changes{publication: replace}).Converge()
+	e.Expect(pg, facts, "barn|{id}|(id > 100)|f")
+
+	edit(t, e, `"barn"`, `"shed"`, `"feed"`, `"stream"`)
+	e.Run("taint", publication).ExpectSuccess()
+	e.Plan().Expect(changes{publication: replace, "postgresql_schema.s": update}).Converge()
+	e.Expect(pg, facts, "shed|{id}|(id > 100)|f")
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
@@ -22,6 +23,8 @@ type Predecessor struct {
 	// Function and OwnerOID are set for a function.
 	Function Function
 	OwnerOID int64
+	// Publication is set for a publication.
+	Publication Publication
 	// Closed has the routineKey of each of an extension's routines from which somebody has revoked what PUBLIC had.
 	Closed []string
 }
@@ -55,6 +58,15 @@ func ExtensionPredecessor(ctx context.Context, r *executor.Reader, like Extensio
 				AND (i.initprivs IS NULL OR EXISTS (SELECT FROM aclexplode(i.initprivs) WHERE grantee = 0)) ORDER BY 1) AS closed
 		FROM pg_extension e WHERE e.extname = $1`, like.Name))
 	return first(found, err, "extension", like.Name)
+}
+
+// PublicationPredecessor reads a publication that is about to be replaced.
+func PublicationPredecessor(ctx context.Context, r *executor.Reader, database, name string) (Predecessor, error) {
+	have, err := ReadPublication(ctx, r, database, name)
+	if slices.ContainsFunc(have.Members, func(m Member) bool { return m.Locked }) {
+		err = pgerror.ErrTableLocked
+	}
+	return Predecessor{Publication: have}, err
 }
 
 // planAsClosedAs revokes from a new object, whose name in SQL is such as `DATABASE "shop"`, whatever any of its predecessors did not give.

@@ -25,6 +25,7 @@ type Publication struct {
 // Member is a published table. No columns means all, and no filter means every row.
 type Member struct {
 	Table
+	OID     int64
 	Columns []string
 	Where   string
 	// Locked says that the table has a filter that was not read, because that would have waited for the table.
@@ -56,7 +57,7 @@ func publications(server statement.Server, mayWait bool) catalog[Publication] {
 				CASE WHEN p.puballtables THEN ARRAY(SELECT concat(n.nspname, '.', c.relname)
 					FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid >= 16384 AND c.relpersistence = 'p'
 						AND CASE WHEN ` + viaRoot + ` THEN c.relkind IN ('r', 'p') AND NOT c.relispartition ELSE c.relkind = 'r' END) END AS everything,
-				(SELECT json_agg(m ORDER BY m.schema, m.name) FROM (SELECT ` + tableColumns + filters + `
+				(SELECT json_agg(m ORDER BY m.schema, m.name) FROM (SELECT c.oid::int8, ` + tableColumns + filters + `
 					FROM pg_publication_rel r
 					JOIN pg_class c ON c.oid = r.prrelid
 					JOIN pg_namespace n ON n.oid = c.relnamespace WHERE r.prpubid = p.oid) m) AS members

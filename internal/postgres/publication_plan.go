@@ -65,6 +65,28 @@ func planPublication(have *Publication, want PublicationChange, candidates []Tab
 	return statement.InTransaction(want.Database, statements...), nil
 }
 
+// succeeding fills in what the change leaves open from the publication that it replaces, so that it publishes no more.
+func (c PublicationChange) succeeding(old Publication, candidates []Table) PublicationChange {
+	if len(c.Publish) == 0 {
+		c.Publish = old.Publish
+	}
+	if c.Tables == nil {
+		return c
+	}
+	wanted, tables, published := slices.Clone(*c.Tables), indexTables(candidates, func(t Table) Table { return t }), map[string]Member{}
+	for _, m := range old.Members {
+		published[m.sql()] = m
+	}
+	for i, w := range wanted {
+		if matches := tables.matching(w.Spelling); w.KeepFilter && len(matches) == 1 {
+			m := published[matches[0].sql()]
+			wanted[i].Columns, wanted[i].Where = m.Columns, m.Where
+		}
+	}
+	c.Tables = &wanted
+	return c
+}
+
 // PublishedOperations lists what a publication can publish, in the server's order. A new publication publishes all.
 func PublishedOperations() []string { return []string{"insert", "update", "delete", "truncate"} }
 

@@ -117,3 +117,27 @@ func TestPlanPublicationErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestPlanPublicationPublishesNoMoreThanItsPredecessor(t *testing.T) {
+	apples := Table{Schema: "barn", Name: "apples"}
+	old := Publication{Publish: []string{"insert"}, Members: []Member{{Table: apples, Columns: []string{"id"}, Where: "id > 1"}}}
+	plan := func(table WantedTable, publish ...string) statement.Plan {
+		want := PublicationChange{Database: "orchard", Name: "feed", Tables: &[]WantedTable{table}, Publish: publish}
+		planned, err := planPublication(nil, want.succeeding(old, []Table{apples}), []Table{apples}, serverOfVersion(16))
+		must(t, err)
+		return planned
+	}
+	const create = `-- In database "orchard", in one transaction:
+		CREATE PUBLICATION "feed";
+		ALTER PUBLICATION "feed" ADD TABLE ONLY "barn"."apples"`
+	checkPlans(t, []planCase{{
+		reason: "what is not managed passes on",
+		plan:   plan(WantedTable{Spelling: "barn.apples", KeepFilter: true}),
+		script: create + ` ("id") WHERE (id > 1);
+			ALTER PUBLICATION "feed" SET (publish = 'insert');`,
+	}, {
+		reason: "the configuration comes first",
+		plan:   plan(WantedTable{Spelling: "barn.apples"}, PublishedOperations()...),
+		script: create + ";",
+	}})
+}

@@ -1,9 +1,13 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strconv"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
@@ -25,8 +29,10 @@ type WantedTable struct {
 	KeepFilter bool
 }
 
-// CreatePublication makes a publication.
-func CreatePublication(want PublicationChange) executor.Write { return changePublication("", want) }
+// CreatePublication makes a publication. It keeps the filters and the operations of one that it replaces, where want leaves those open.
+func CreatePublication(want PublicationChange, predecessors ...Predecessor) executor.Write {
+	return changePublication("", want, predecessors...)
+}
 
 // UpdatePublication brings the publication called name to want. Subscribers see the whole change at one point in the
 // stream, so no table is unpublished or unfiltered in between.
@@ -34,7 +40,7 @@ func UpdatePublication(name string, want PublicationChange) executor.Write {
 	return changePublication(name, want)
 }
 
-func changePublication(name string, want PublicationChange) executor.Write {
+func changePublication(name string, want PublicationChange, predecessors ...Predecessor) executor.Write {
 	var spellings []string
 	if want.Tables != nil {
 		for _, w := range *want.Tables {
@@ -58,8 +64,38 @@ func changePublication(name string, want PublicationChange) executor.Write {
 		if err != nil {
 			return statement.Plan{}, err
 		}
-		return planPublication(have, want, candidates, server)
+		if len(predecessors) == 0 {
+			return planPublication(have, want, candidates, server)
+		}
+		old, err := withPresentNames(ctx, r, predecessors[0].Publication)
+		if err != nil {
+			return statement.Plan{}, err
+		}
+		return planPublication(nil, want.succeeding(old, candidates), candidates, server)
 	}
+}
+
+// withPresentNames follows the tables of a dropped publication, whose schemas the same apply may have renamed since.
+func withPresentNames(ctx context.Context, r *executor.Reader, old Publication) (Publication, error) {
+	old.Members = slices.Clone(old.Members)
+	if r.Previewing() {
+		for i, m := range old.Members {
+			old.Members[i].Schema = cmp.Or(r.Forecast().SchemaName(old.Database, m.Schema), m.Schema)
+		}
+		return old, nil
+	}
+	oids, places := make([]string, len(old.Members)), map[int64]int{}
+	for i, m := range old.Members {
+		oids[i], places[m.OID] = strconv.FormatInt(m.OID, 10), i
+	}
+	present, err := executor.Read[Member](ctx, r, old.Database, statement.Select(`SELECT c.oid::int8, n.nspname AS schema, c.relname AS name
+		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = ANY ($1::oid[])`, sqltext.Array(oids)))
+	for _, m := range present {
+		if stored := &old.Members[places[m.OID]]; stored.Name == m.Name {
+			stored.Schema = m.Schema
+		}
+	}
+	return old, err
 }
 
 // DropPublication removes a publication.
