@@ -132,10 +132,13 @@ func indexColumnKeys() []string {
 }
 
 func deleteIndex(ctx context.Context, x indexModel) executor.Write {
-	if next, replaced := customdiff.Successor(ctx); replaced && cmp.Or(next[0], x.Database) == x.Database && next[1] == x.Schema && next[2] != "" {
+	switch next, replaced := customdiff.Successor(ctx); {
+	case !replaced:
+		return postgres.DropIndex(x.Index, x.concurrently)
+	case cmp.Or(next[0], x.Database) == x.Database && next[1] == x.Schema && next[2] != "":
 		return postgres.RetireIndex(x.Index, sqltext.Truncate(next[2]), x.concurrently)
 	}
-	return postgres.DropIndex(x.Index, x.concurrently)
+	return postgres.DropReplacedIndex(x.Index, x.concurrently)
 }
 
 // readIndex leaves out the columns and the filter if a lock on the table keeps them from being read or compared.

@@ -44,3 +44,32 @@ func TestReplacedPublicationPublishesNoMore(t *testing.T) {
 	e.Plan().Expect(changes{publication: replace, "postgresql_schema.s": update}).Converge()
 	e.Expect(pg, facts, "shed|{id}|(id > 100)|f")
 }
+
+func TestReplacedIndexStaysTheReplicaIdentity(t *testing.T) {
+	t.Parallel()
+	const index, chosen = "postgresql_index.i", "SELECT indisreplident, indisclustered, indnatts FROM pg_index WHERE indrelid = 'early'::regclass"
+	for table, setup := range map[string]string{
+		"early":  "CREATE TABLE early (id int NOT NULL, n int)",
+		"apples": "CREATE TABLE apples (id int NOT NULL, n int) PARTITION BY RANGE (id); CREATE TABLE early PARTITION OF apples DEFAULT",
+	} {
+		t.Run(table, func(t *testing.T) {
+			e := acctest.New(t)
+			e.SQL(pg, setup+"; INSERT INTO early VALUES (1, 1); CREATE PUBLICATION feed FOR TABLE early")
+			e.Config(hcl(`@index.i name = "by_id"; table = "` + table + `"; unique = true; column { name = "id" }`))
+			e.Apply()
+			name := e.Value(pg, "SELECT indexname FROM pg_indexes WHERE tablename = 'early'")
+			e.SQL(pg, "ALTER TABLE early REPLICA IDENTITY USING INDEX "+name+", CLUSTER ON "+name)
+			edit(t, e, "unique = true", "unique = false")
+			e.ApplyFails("another REPLICA IDENTITY", "non-unique", "old index has not been dropped")
+			e.Expect(pg, chosen, "t|t|1")
+
+			edit(t, e, "unique = false", "unique = true\ninclude = [\"n\"]")
+			e.Plan().Expect(changes{index: replace}).Converge()
+			e.Expect(pg, chosen, "t|t|2")
+
+			edit(t, e, "unique = true", "unique = true\nschema = \"shed\"")
+			e.ApplyFails("is the replica identity")
+			e.SQL(pg, "UPDATE early SET n = 2")
+		})
+	}
+}

@@ -35,6 +35,8 @@ type Index struct {
 	Status, Owner string
 	// Constrains says that a constraint needs the index, which therefore cannot be dropped.
 	Partitioned, Constrains bool
+	// ReplicaIdentity and Clustered say that its table, or a partition, has chosen it for REPLICA IDENTITY or CLUSTER.
+	ReplicaIdentity, Clustered bool
 	// Locked says that Where and the columns' expressions were not read, because that would have waited for the table.
 	Locked bool
 }
@@ -51,6 +53,8 @@ type IndexColumn struct {
 
 // On is the indexed table.
 func (x Index) On() Table { return Table{Schema: x.Schema, Name: x.Table} }
+
+func (x Index) isChosen() bool { return x.ReplicaIdentity || x.Clustered }
 
 // retired is what the index's predecessor is called while the index is being built.
 func (x Index) retired() Index {
@@ -74,7 +78,7 @@ func indexes(withExpressions bool) catalog[Index] {
 			SELECT c.relname AS key, current_database() AS database, n.nspname AS schema, t.relname AS table, c.relname AS name, l.locked,
 				m.amname AS method, CASE WHEN NOT l.locked THEN pg_get_expr(i.indpred, i.indrelid, true) END AS where, i.indisunique AS unique,
 				c.reloptions AS parameters, pg_get_userbyid(c.relowner) AS owner, c.relkind = 'I' AS partitioned,
-				c.oid IN (SELECT conindid FROM pg_constraint) AS constrains,
+				c.oid IN (SELECT conindid FROM pg_constraint) AS constrains, chosen.replicaidentity, chosen.clustered,
 				CASE WHEN i.indisvalid THEN 'valid' WHEN c.relkind = 'I' THEN 'waiting'
 					WHEN EXISTS (SELECT FROM pg_stat_progress_create_index b WHERE b.datname = current_database()
 						AND (b.index_relid = c.oid OR b.index_relid IS NULL AND EXISTS (SELECT FROM pg_locks held
@@ -97,6 +101,9 @@ func indexes(withExpressions bool) catalog[Index] {
 			JOIN pg_class t ON t.oid = i.indrelid AND t.relkind <> 't'
 			JOIN pg_namespace n ON n.oid = c.relnamespace
 			JOIN pg_am m ON m.oid = c.relam,
+			LATERAL (WITH RECURSIVE tree (oid) AS (SELECT c.oid UNION ALL SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = tree.oid WHERE c.relkind = 'I')
+				SELECT bool_or(indisreplident) AS replicaidentity, bool_or(indisclustered) AS clustered
+				FROM pg_index WHERE indexrelid = ANY (ARRAY(SELECT oid FROM tree))) chosen,
 			LATERAL (SELECT ` + locked + ` AS locked) l`},
 		foresee: func(f *forecast.Forecast, entry forecast.Entry, x Index) (Index, bool) {
 			x.Database, x.Schema, x.Name, x.Owner = entry.Database, f.SchemaName(entry.Database, x.Schema), entry.Name, f.OwnerName(x.Owner)

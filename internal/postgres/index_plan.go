@@ -36,6 +36,12 @@ func planIndexCreate(found namedIndexes, want Index, tables []indexedTable, conc
 		}
 		plan = statement.Plan{Adopts: true, Steps: []statement.Step{planIndexDrop(*have, concurrently, table.rights()...)}}
 	}
+	var retiring []statement.Step
+	if have := found.current; have != nil && found.retired != nil && have.Status == IndexValid && have.isChosen() {
+		// The table already relies on this one, so it is the one to keep meanwhile.
+		retiring, plan.Steps = planIndexRemoval(found, want.Name, concurrently, table.SchemaOwner).Steps, nil
+		found.retired = new(have.retired())
+	}
 	switch {
 	case !concurrently:
 		plan.Steps = append(plan.Steps, planBlockingBuild(want, table, ""))
@@ -49,6 +55,7 @@ func planIndexCreate(found namedIndexes, want Index, tables []indexedTable, conc
 		plan.Steps = append(plan.Steps, planConcurrentBuild(want, table))
 	}
 	if old := found.retired; old != nil {
+		plan.Steps = append(plan.Steps, planIndexHandOver(*old, want, tables, concurrently)...)
 		for i, step := range plan.Steps {
 			plan.Steps[i].Undo = append(slices.Clip(step.Undo), planIndexRename(*old, want.Name, table.SchemaOwner))
 		}
@@ -56,19 +63,64 @@ func planIndexCreate(found namedIndexes, want Index, tables []indexedTable, conc
 		drop.Continues, drop.Purpose = true, "dropping the old index"
 		plan.Steps = append(plan.Steps, drop)
 	}
+	plan.Steps = append(retiring, plan.Steps...)
 	return plan, nil
+}
+
+// planIndexHandOver has a table choose the new index for what it had chosen the old one. Without its replica identity, a
+// published table takes no UPDATE or DELETE. The server judges whether the new index can serve.
+func planIndexHandOver(old, next Index, tables []indexedTable, concurrently bool) []statement.Step {
+	next.Partitioned = tables[0].Partitioned
+	rights := []string{old.Owner}
+	for _, table := range tables {
+		rights = append(rights, table.rights()...)
+	}
+	step := statement.Step{Database: next.Database, Continues: true, Undo: []statement.Step{planIndexDrop(next, concurrently, tables[0].rights()...)}}
+	var ways []string
+	choose := func(column, clause, wayOut string, traffic statement.Traffic) {
+		sql := "ALTER TABLE " + old.On().sql() + clause + sqltext.Identifier(next.Name)
+		if old.Partitioned { // Each partition chooses for itself, and only the server knows what its new index is called.
+			sql = "DO " + sqltext.Literal(`DECLARE chosen record;
+BEGIN
+  FOR chosen IN SELECT i.indrelid::pg_catalog.regclass AS relation, (SELECT c.relname FROM pg_catalog.pg_partition_tree(`+sqltext.Literal(next.sql())+`) t
+      JOIN pg_catalog.pg_index n ON n.indexrelid = t.relid JOIN pg_catalog.pg_class c ON c.oid = t.relid WHERE n.indrelid = i.indrelid) AS successor
+    FROM pg_catalog.pg_partition_tree(`+sqltext.Literal(old.sql())+`) t JOIN pg_catalog.pg_index i ON i.indexrelid = t.relid WHERE i.`+column+`
+  LOOP EXECUTE pg_catalog.format('ALTER TABLE %s`+clause+`%I', chosen.relation, chosen.successor); END LOOP; END`)
+		}
+		step.Statements, ways = append(step.Statements, statement.New(sql, rights...).Blocking(traffic, old.On().describe())), append(ways, wayOut)
+	}
+	if old.ReplicaIdentity {
+		choose("indisreplident", " REPLICA IDENTITY USING INDEX ", "another REPLICA IDENTITY", statement.ReadsAndWrites)
+	}
+	if old.Clustered {
+		choose("indisclustered", " CLUSTER ON ", "SET WITHOUT CLUSTER", statement.Nothing)
+	}
+	if len(ways) == 0 {
+		return nil
+	}
+	step.Purpose = fmt.Sprintf("moving %s to the new index (if that cannot serve, first give the table %s)", old.On().describe(), strings.Join(ways, " and "))
+	return []statement.Step{step}
 }
 
 // planIndexRemoval keeps one valid index for a successor, if there is one, and drops the rest.
 func planIndexRemoval(found namedIndexes, successor string, concurrently bool, schemaOwner string) statement.Plan {
-	var drops, keep []statement.Step
-	for _, x := range []*Index{found.current, found.retired} {
+	var (
+		drops, keep []statement.Step
+		keeps       bool
+	)
+	candidates := []*Index{found.current, found.retired}
+	if found.retired != nil && found.retired.isChosen() {
+		slices.Reverse(candidates)
+	}
+	for _, x := range candidates {
 		switch kept := (Index{Name: successor}).retired().Name; {
 		case x == nil:
-		case successor == "" || keep != nil || x.Status != IndexValid || x.Constrains:
+		case successor == "" || keeps || x.Status != IndexValid || x.Constrains:
 			drops = append(drops, planIndexDrop(*x, concurrently, x.Owner, schemaOwner))
 		case x.Name != kept:
-			keep = []statement.Step{planIndexRename(*x, kept, schemaOwner)}
+			keep, keeps = []statement.Step{planIndexRename(*x, kept, schemaOwner)}, true
+		default:
+			keeps = true
 		}
 	}
 	return statement.Plan{Steps: append(drops, keep...)}

@@ -273,3 +273,44 @@ func TestPlanIndexCreateDropsTheRetiredIndexLast(t *testing.T) {
 		}
 	}
 }
+
+func TestPlanIndexThatItsTableHasChosen(t *testing.T) {
+	apples := []indexedTable{{Table: Table{Schema: "barn", Name: "apples"}}}
+	plain := indexByKind()
+	plain.Status = IndexValid
+	chosen := plain
+	chosen.ReplicaIdentity, chosen.Clustered = true, true
+	create := func(current *Index, old Index) statement.Plan {
+		plan, err := planIndexCreate(namedIndexes{current, new(old.retired())}, indexByKind(), apples, true)
+		must(t, err)
+		return plan
+	}
+	old := sqltext.Identifier(plain.retired().Name)
+	drop := func(name string) string {
+		return `-- In database "orchard", outside a transaction:
+			DROP INDEX CONCURRENTLY IF EXISTS "barn".` + name + ";\n"
+	}
+	rename := func(from, to string) string {
+		return `-- In database "orchard":
+			ALTER INDEX "barn".` + from + " RENAME TO " + to + ";\n"
+	}
+	replacement := `-- In database "orchard", outside a transaction:
+		CREATE INDEX CONCURRENTLY "by_kind" ON "barn"."apples" USING "btree" ("kind");
+		-- In database "orchard", in one transaction:
+		ALTER TABLE "barn"."apples" REPLICA IDENTITY USING INDEX "by_kind"; -- blocks reads and writes of table "barn"."apples"
+		ALTER TABLE "barn"."apples" CLUSTER ON "by_kind";
+		` + drop(old)
+	back := rename(old, `"by_kind"`)
+	checkPlans(t, []planCase{{
+		reason: "the table moves before the old index goes, and gets the old one back if it cannot",
+		plan:   create(nil, chosen), script: replacement,
+		undo: map[int]string{0: back, 1: drop(`"by_kind"`) + back}, cleanup: map[int]string{0: drop(`"by_kind"`)},
+	}, {
+		reason: "after an apply that was cut short, the index that the table has moved to is kept meanwhile",
+		plan:   create(&chosen, plain), script: drop(old) + rename(`"by_kind"`, old) + replacement, adopts: true,
+		undo: map[int]string{2: back, 3: drop(`"by_kind"`) + back}, cleanup: map[int]string{2: drop(`"by_kind"`)},
+	}, {
+		reason: "so is the old index, if the table has not moved",
+		plan:   planIndexRemoval(namedIndexes{&plain, new(chosen.retired())}, "by_kind", true, ""), script: drop(`"by_kind"`),
+	}})
+}

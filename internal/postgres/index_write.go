@@ -88,6 +88,19 @@ func DropIndex(like Index, concurrently bool) executor.Write {
 	return RetireIndex(like, "", concurrently)
 }
 
+// DropReplacedIndex is [DropIndex] for one whose successor will be elsewhere, or has no known name, and so cannot take over from it.
+func DropReplacedIndex(like Index, concurrently bool) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		if have, err := optional(findIndex(ctx, r, like, false)()); err != nil {
+			return statement.Plan{}, err
+		} else if have != nil && have.ReplicaIdentity {
+			return statement.Plan{}, fmt.Errorf("it is the replica identity of %s, which cannot pass to an index with another schema or an unknown name; "+
+				"make that change in an apply of its own, or first give the table another REPLICA IDENTITY", have.On().describe())
+		}
+		return DropIndex(like, concurrently)(ctx, r)
+	}
+}
+
 // RetireIndex is the first half of replacing an index by one called successor, in the same schema. A valid index is only renamed.
 func RetireIndex(like Index, successor string, concurrently bool) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
