@@ -73,3 +73,47 @@ func TestReplacedIndexStaysTheReplicaIdentity(t *testing.T) {
 		})
 	}
 }
+
+func TestReplacedExtensionKeepsItsObjectsClosed(t *testing.T) {
+	e := configured(t, "", `@extension.views name = "pg_stat_statements"`, `@extension.types name = "citext"`)
+	e.SQL(pg, "REVOKE SELECT ON pg_stat_statements FROM PUBLIC; REVOKE USAGE ON TYPE citext FROM PUBLIC; REVOKE EXECUTE ON FUNCTION max(citext) FROM PUBLIC")
+	e.Plan("-replace=postgresql_extension.views", "-replace=postgresql_extension.types").
+		Expect(all(replace, "postgresql_extension.views", "postgresql_extension.types")).Converge()
+	e.Expect(pg, `SELECT has_table_privilege('public', 'pg_stat_statements', 'SELECT'), has_type_privilege('public', 'citext', 'USAGE'),
+		has_function_privilege('public', 'max(citext)', 'EXECUTE'), has_function_privilege('public', 'min(citext)', 'EXECUTE')`, "f|f|f|t")
+}
+
+func TestExtensionThatTheAdminCannotCloseIsNotReplaced(t *testing.T) {
+	const extension = "postgresql_extension.x"
+	e := acctest.New(t, acctest.Managed())
+	e.RequireServer(13)
+	e.Config(hcl(`@extension.x name = "fuzzystrmatch"`))
+	e.Apply()
+	e.Plan("-replace=" + extension).Expect(changes{extension: replace}).Converge()
+	e.SuperSQL(pg, "REVOKE EXECUTE ON FUNCTION soundex(text) FROM PUBLIC")
+	e.TryApply("-replace="+extension).ExpectError("has not been dropped", "soundex")
+	e.Expect(pg, "SELECT has_function_privilege('public', 'soundex(text)', 'EXECUTE')", "f")
+	e.ExpectEmptyPlan()
+	e.Destroy()
+}
+
+func TestReplacedDatabaseKeepsItsPublicSchemaClosed(t *testing.T) {
+	const database = "postgresql_database.d"
+	e := acctest.New(t, acctest.Provider("show_sql", "true"))
+	e.Proxy()
+	e.SQL(pg, "CREATE ROLE keeper")
+	e.Config(hcl(`@database.d name = "shop"; owner = "keeper"; connection_limit = 9`))
+	e.Apply()
+	e.SuperSQL("shop", "REVOKE ALL ON SCHEMA public FROM PUBLIC")
+	if e.Managed() && e.Major() < 15 { // The schema belongs to the superuser.
+		e.TryApply("-replace="+database).ExpectError("has not been dropped", "schema public")
+	} else {
+		e.Run("taint", database).ExpectSuccess()
+		applyAsPreviewed(t, e).Expect(changes{database: replace})
+		edit(t, e, "connection_limit = 9", "connection_limit = 9\ntemplate = \"template1\"")
+		e.Plan("-replace=" + database).Expect(changes{database: replace}).Apply()
+	}
+	e.ExpectEmptyPlan()
+	e.Expect("shop", `SELECT has_schema_privilege('public', 'public', 'USAGE, CREATE'), has_database_privilege('public', oid, 'CONNECT'),
+		coalesce(cardinality(datacl), 2), datconnlimit FROM pg_database WHERE datname = 'shop'`, "f|t|2|9")
+}

@@ -72,7 +72,7 @@ func (k catalog[T]) require(ctx context.Context, r *executor.Reader, database st
 			return found, err
 		}
 		server, err := r.Server(ctx, database)
-		return k.assume(withOwner(forecast.Entry{Object: key}, server), server), err
+		return k.assume(withOwner(forecast.Entry{Object: key, Closed: r.Forecast().Find(key).Closed}, server), server), err
 	}
 }
 

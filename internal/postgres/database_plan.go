@@ -43,12 +43,52 @@ func planDatabaseCreate(want Database, leftover, template *Database, predecessor
 	}
 	closing := planAsClosedAs(predecessors, databaseObject(want.Name), "DATABASE "+sqltext.Identifier(want.Name),
 		acl.Builtin(acl.OnDatabase, want.Owner, server.Major), want.Owner, want.Owner)
-	if want.Owner != interim.Owner && slices.ContainsFunc(closing, func(s statement.Statement) bool { return s.Effect.Privileges&acl.Connect != 0 }) {
+	shutsAdminOut := want.Owner != interim.Owner
+	closesConnect := slices.ContainsFunc(closing, func(s statement.Statement) bool { return s.Effect.Privileges&acl.Connect != 0 })
+	if shutsAdminOut && closesConnect {
 		closing = append(closing, planAdminConnect(want.Name, server, want.Owner))
 	}
-	finish := planDatabaseAlter(interim, want, server)
+	named := want
+	var inside []statement.Step
+	if len(predecessors) > 0 && predecessors[0].ClosedSchema != 0 {
+		// A schema can be closed only from inside its database, which lets in nobody but its owner and the admin until then.
+		named.AllowConnections, named.ConnectionLimit, named.IsTemplate = true, -1, false
+		open := planDatabaseAlter(named, want, server)
+		if !closesConnect {
+			shut, reopen := planAdminOnly(want, shutsAdminOut, server)
+			closing, open.Statements = append(closing, shut...), append(open.Statements, reopen...)
+		}
+		if inside = []statement.Step{planClosedSchema(want, predecessors[0].ClosedSchema)}; len(open.Statements) > 0 {
+			inside = append(inside, open)
+		}
+		for i := range inside {
+			inside[i].Continues, inside[i].Undo = true, planDatabaseDrop(named, databaseContents{}, server)
+		}
+	}
+	finish := planDatabaseAlter(interim, named, server)
 	finish.Statements, finish.Continues, finish.Undo = append(finish.Statements, closing...), true, planDatabaseDrop(interim, databaseContents{}, server)
-	return statement.Plan{Steps: append(steps, planTemplateCopy(interim, template, server), finish)}
+	return statement.Plan{Steps: slices.Concat(steps, []statement.Step{planTemplateCopy(interim, template, server), finish}, inside)}
+}
+
+// planAdminOnly takes CONNECT on a new database from PUBLIC for a while.
+func planAdminOnly(d Database, adminNeedsGrant bool, server statement.Server) (shut, reopen []statement.Statement) {
+	connect := "CONNECT ON DATABASE " + sqltext.Identifier(d.Name)
+	shut = []statement.Statement{statement.New("REVOKE "+connect+" FROM PUBLIC", d.Owner)}
+	reopen = []statement.Statement{statement.New("GRANT "+connect+" TO PUBLIC", d.Owner)}
+	if adminNeedsGrant {
+		shut = append(shut, planAdminConnect(d.Name, server, d.Owner))
+		reopen = append(reopen, statement.New("REVOKE "+connect+" FROM "+sqltext.Identifier(server.Login), d.Owner))
+	}
+	return shut, reopen
+}
+
+func planClosedSchema(d Database, privileges acl.Privileges) statement.Step {
+	revoke := statement.New(acl.Change{Revoke: true, Privileges: privileges}.SQL("PUBLIC", "SCHEMA "+sqltext.Identifier(DefaultSchema), ""), d.Owner)
+	if d.Template != "template0" { // Any other may lack the schema.
+		revoke.SQL = "DO " + sqltext.Literal("BEGIN "+revoke.SQL+"; EXCEPTION WHEN invalid_schema_name THEN END")
+	}
+	revoke.Effect = statement.Effect{Verb: statement.Closes, Object: schemaObject(d.Name, DefaultSchema), Privileges: privileges}
+	return statement.Step{Database: d.Name, Statements: []statement.Statement{revoke}}
 }
 
 // planTemplateCopy takes the template, if it has been read. Only its owner may copy a database that is not marked as one.

@@ -224,3 +224,28 @@ func TestPlanDatabaseCreateIsNeverMoreOpenThanItsPredecessor(t *testing.T) {
 		{reason: "an open database is replaced by an open one", plan: create("farmer", false, acl.Connect|acl.Temporary), script: script("admin", give, rename), undo: undo},
 	})
 }
+
+func TestPlanDatabaseCreateClosesThePublicSchemaBeforeOthersGetIn(t *testing.T) {
+	server, old := serverOfVersion(16), predecessorGiving(acl.Public, acl.Connect|acl.Temporary)
+	server.Superuser, old.ClosedSchema = false, acl.Usage
+	spelled := strings.NewReplacer("$new", `"terraform_creating_68566dc699f6bb9e"`).Replace
+	drop := func(name string) string {
+		return spelled(`-- In database "postgres", outside a transaction:
+			DROP DATABASE ` + name + ` WITH (FORCE); -- blocks reads and writes of database ` + name)
+	}
+	checkPlans(t, []planCase{{
+		reason: "only the admin gets in until the schema is closed, and a failure leaves no open database",
+		plan:   planDatabaseCreate(newDatabase("orchard", ""), nil, nil, []Predecessor{old}, server),
+		script: spelled(`-- In database "postgres", outside a transaction:
+			CREATE DATABASE $new OWNER "admin" TEMPLATE "template0" ALLOW_CONNECTIONS false CONNECTION LIMIT -1;
+			-- In database "postgres", in one transaction:
+			ALTER DATABASE $new ALLOW_CONNECTIONS true CONNECTION LIMIT -1 IS_TEMPLATE false;
+			ALTER DATABASE $new RENAME TO "orchard";
+			REVOKE CONNECT ON DATABASE "orchard" FROM PUBLIC;
+			-- In database "orchard":
+			REVOKE USAGE ON SCHEMA "public" FROM PUBLIC;
+			-- In database "postgres":
+			GRANT CONNECT ON DATABASE "orchard" TO PUBLIC;`),
+		undo: map[int]string{1: drop("$new"), 2: drop(`"orchard"`), 3: drop(`"orchard"`)},
+	}})
+}

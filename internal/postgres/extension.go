@@ -50,7 +50,7 @@ func SetExtension(want Extension, withRequired bool, predecessors ...Predecessor
 		schemaOwner, errOwner := awaitSchemaOwner()
 		plan := planExtension(have, want, withRequired, schemaOwner)
 		if have == nil && len(predecessors) > 0 {
-			plan = planClosedRoutines(plan, want.Name, predecessors[0])
+			plan = planClosedObjects(plan, want.Name, predecessors[0])
 		}
 		return plan, cmp.Or(errHave, errOwner)
 	}

@@ -40,23 +40,40 @@ func planExtension(have *Extension, want Extension, withRequired bool, schemaOwn
 	return plan
 }
 
-// routineKey is an expression that tells the routine p from the others of its extension, in whatever schema that is.
-const routineKey = `pg_catalog.concat(p.proname, ARRAY(SELECT t.typname FROM pg_catalog.unnest(p.proargtypes) WITH ORDINALITY a (oid, place) ` +
-	`JOIN pg_catalog.pg_type t USING (oid) ORDER BY a.place))`
+// extensionObjects is a FROM item, o, of an extension's objects that have privileges. name is SQL. An object's key tells it
+// from the others of its keyword in whatever schema the extension is, and its type is for acldefault.
+func extensionObjects(name string) string {
+	return `(SELECT d.classid, d.objid, m.* FROM pg_catalog.pg_extension e
+    JOIN pg_catalog.pg_depend d ON d.refclassid = e.tableoid AND d.refobjid = e.oid AND d.deptype = 'e', LATERAL (
+      SELECT 0, 'ROUTINE', 'f', proowner, proacl, NULL::pg_catalog.name, pg_catalog.concat(proname, ARRAY(SELECT t.typname
+          FROM pg_catalog.unnest(proargtypes) WITH ORDINALITY a (oid, place) JOIN pg_catalog.pg_type t USING (oid) ORDER BY a.place)) COLLATE pg_catalog."C"
+        FROM pg_catalog.pg_proc WHERE tableoid = d.classid AND oid = d.objid
+      UNION ALL SELECT 0, 'TABLE', 'r', relowner, relacl, NULL, relname FROM pg_catalog.pg_class WHERE tableoid = d.classid AND oid = d.objid
+      UNION ALL SELECT attnum, 'TABLE', 'c', relowner, attacl, attname, pg_catalog.concat(relname, '.', attname)
+        FROM pg_catalog.pg_class c JOIN pg_catalog.pg_attribute ON attrelid = c.oid WHERE c.tableoid = d.classid AND c.oid = d.objid
+      UNION ALL SELECT 0, 'TYPE', 'T', typowner, typacl, NULL, typname FROM pg_catalog.pg_type WHERE tableoid = d.classid AND oid = d.objid
+      UNION ALL SELECT 0, 'SCHEMA', 'n', nspowner, nspacl, NULL, nspname FROM pg_catalog.pg_namespace WHERE tableoid = d.classid AND oid = d.objid
+      UNION ALL SELECT 0, 'LANGUAGE', 'l', lanowner, lanacl, NULL, lanname FROM pg_catalog.pg_language WHERE tableoid = d.classid AND oid = d.objid
+    ) m (objsubid, keyword, type, owner, acl, attname, key) WHERE e.extname = ` + name + `) o`
+}
 
-// planClosedRoutines adds to an extension's create that PUBLIC may not run the routines that it could not run before.
-// Only the server knows by then which of those the extension still has.
-func planClosedRoutines(create statement.Plan, name string, old Predecessor) statement.Plan {
+// extensionPrivilege is an expression that names the privilege a on one of extensionObjects.
+const extensionPrivilege = `pg_catalog.concat_ws(' ', a.privilege_type, o.keyword, o.key)`
+
+// planClosedObjects adds to an extension's create that PUBLIC gets none of what had been revoked from it before.
+// Only the server knows by then which of those objects the extension still has.
+func planClosedObjects(create statement.Plan, name string, old Predecessor) statement.Plan {
 	if len(old.Closed) == 0 {
 		return create
 	}
 	step := create.Steps[0]
-	return statement.InTransaction(step.Database, append(slices.Clip(step.Statements), statement.New("DO "+sqltext.Literal(`DECLARE routine pg_catalog.regprocedure;
+	return statement.InTransaction(step.Database, append(slices.Clip(step.Statements), statement.New("DO "+sqltext.Literal(`DECLARE command pg_catalog.text;
 BEGIN
-  FOR routine IN SELECT p.oid FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_depend d ON d.classid = p.tableoid AND d.objid = p.oid
-    JOIN pg_catalog.pg_extension e ON d.refclassid = e.tableoid AND d.refobjid = e.oid AND d.deptype = 'e'
-    WHERE e.extname = `+sqltext.Literal(name)+` AND `+routineKey+` IN (`+sqltext.Literals(old.Closed)+`)
-  LOOP EXECUTE pg_catalog.concat('REVOKE EXECUTE ON ROUTINE ', routine, ' FROM PUBLIC'); END LOOP; END`), step.Statements[0].Rights...))...)
+  FOR command IN SELECT pg_catalog.concat_ws(' ', 'REVOKE', a.privilege_type, '(' || pg_catalog.quote_ident(o.attname) || ')',
+      'ON', o.keyword, (pg_catalog.pg_identify_object(o.classid, o.objid, 0)).identity, 'FROM PUBLIC')
+    FROM `+extensionObjects(sqltext.Literal(name))+`, pg_catalog.aclexplode(coalesce(o.acl, pg_catalog.acldefault(o.type::pg_catalog."char", o.owner))) a
+    WHERE a.grantee = 0 AND `+extensionPrivilege+` IN (`+sqltext.Literals(old.Closed)+`)
+  LOOP EXECUTE command; END LOOP; END`), step.Statements[0].Rights...))...)
 }
 
 func planExtensionDrop(have Extension, cascade bool, dependents []string) statement.Plan {

@@ -62,13 +62,13 @@ func TestPlanExtensionDrop(t *testing.T) {
 	}
 }
 
-func TestPlanClosedRoutines(t *testing.T) {
+func TestPlanClosedObjects(t *testing.T) {
 	create := planExtension(nil, Extension{Database: "orchard", Name: "dblink"}, false, "farmer")
-	if got := planClosedRoutines(create, "dblink", Predecessor{}).Statements(); len(got) != 1 {
+	if got := planClosedObjects(create, "dblink", Predecessor{}).Statements(); len(got) != 1 {
 		t.Errorf("an extension that nobody has closed gets %v", got)
 	}
-	plan := planClosedRoutines(create, "dblink", Predecessor{Closed: []string{"dblink{text}", "it's{}"}})
+	plan := planClosedObjects(create, "dblink", Predecessor{Closed: []string{"dblink{text}", "it's{}"}})
 	if got := plan.Statements(); len(plan.Steps) != 1 || len(got) != 2 || !strings.Contains(got[1].SQL, `IN (''dblink{text}'', ''it''''s{}'')`) {
-		t.Errorf("the routines are not closed in the transaction that makes them:\n%s", plan.Script())
+		t.Errorf("the objects are not closed in the transaction that makes them:\n%s", plan.Script())
 	}
 }

@@ -2,12 +2,15 @@ package postgres
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
@@ -25,14 +28,45 @@ type Predecessor struct {
 	OwnerOID int64
 	// Publication is set for a publication.
 	Publication Publication
-	// Closed has the routineKey of each of an extension's routines from which somebody has revoked what PUBLIC had.
+	// Closed has the extensionPrivilege of all that somebody has revoked from PUBLIC on an extension's objects.
 	Closed []string
+	// ClosedSchema is what a new database gives PUBLIC on its public schema, and this one did not.
+	ClosedSchema acl.Privileges
 }
 
-// DatabasePredecessor reads a database that is about to be replaced.
+// DatabasePredecessor reads a database that is about to be replaced. It fails if the admin could not close the successor as far.
 func DatabasePredecessor(ctx context.Context, r *executor.Reader, name string) (Predecessor, error) {
 	found, err := namedSecurables(acl.OnDatabase).find(ctx, r, r.Database(), databaseObject(name))()
-	return Predecessor{ACL: found.ACL}, err
+	if err != nil {
+		return Predecessor{}, err
+	}
+	old := Predecessor{ACL: found.ACL}
+	type publicSchema struct {
+		ACL         acl.List
+		Unreachable bool
+	}
+	schemas, err := executor.Read[publicSchema](ctx, r, name, statement.Select(`SELECT (`+explodeACL+`) AS acl, `+ownerIsUnreachable+` AS unreachable
+		FROM (SELECT nspowner AS owner, nspacl AS acl FROM pg_namespace WHERE nspname = $1) o`, DefaultSchema))
+	if _, closed := errors.AsType[*pgerror.ClosedError](err); closed || errors.Is(err, pgerror.ErrNotFound) {
+		return old, nil
+	} else if err != nil {
+		return old, err
+	}
+	public, server := append(schemas, publicSchema{})[0], r.KnownServer() // A schema that was dropped gave nothing.
+	fresh := assumedSchema(forecast.Entry{Object: schemaObject(name, DefaultSchema)}, server)
+	old.ClosedSchema = fresh.ACL.Access(acl.Public).Held &^ public.ACL.Access(acl.Public).Held
+	if old.ClosedSchema != 0 && public.Unreachable && fresh.Owner != statement.DatabaseOwner {
+		return old, errCannotClose(old.ClosedSchema.String() + " on schema public")
+	}
+	return old, nil
+}
+
+// ownerIsUnreachable is a condition on o.owner. An admin can borrow the rights of any role but a superuser.
+const ownerIsUnreachable = `(o.owner IN (SELECT oid FROM pg_roles WHERE rolsuper) AND NOT pg_has_role(o.owner, 'USAGE'))`
+
+func errCannotClose(privileges string) error {
+	return fmt.Errorf("it has not been dropped, because its replacement would give PUBLIC %s again, which only a superuser can revoke; "+
+		"replace it as a superuser, or accept that by destroying it in one apply and creating it in the next", privileges)
 }
 
 // FunctionPredecessor reads a function that is about to be replaced.
@@ -49,15 +83,34 @@ func FunctionPredecessor(ctx context.Context, r *executor.Reader, like Function)
 }
 
 // ExtensionPredecessor reads an extension that is about to be replaced. What its own script revokes, it will revoke again.
+// It fails if the admin could not close the successor as far.
 func ExtensionPredecessor(ctx context.Context, r *executor.Reader, like Extension) (Predecessor, error) {
-	found, err := executor.Read[Predecessor](ctx, r, like.Database, statement.Select(`
-		SELECT ARRAY(SELECT `+routineKey+`
-			FROM pg_depend d JOIN pg_proc p ON (p.tableoid, p.oid) = (d.classid, d.objid)
-			LEFT JOIN pg_init_privs i ON (i.classoid, i.objoid) = (p.tableoid, p.oid)
-			WHERE (d.refclassid, d.refobjid, d.deptype) = (e.tableoid, e.oid, 'e') AND NOT has_function_privilege('public', p.oid, 'EXECUTE')
-				AND (i.initprivs IS NULL OR EXISTS (SELECT FROM aclexplode(i.initprivs) WHERE grantee = 0)) ORDER BY 1) AS closed
-		FROM pg_extension e WHERE e.extname = $1`, like.Name))
-	return first(found, err, "extension", like.Name)
+	type revoked struct {
+		Key, Description string
+		Unreachable      bool
+	}
+	found, err := executor.Read[revoked](ctx, r, like.Database, statement.Select(`
+		SELECT `+extensionPrivilege+` AS key, concat(a.privilege_type, ' on ', pg_describe_object(o.classid, o.objid, o.objsubid)) AS description,
+			`+ownerIsUnreachable+` AS unreachable
+		FROM `+extensionObjects("$1")+`
+		LEFT JOIN pg_init_privs i ON (i.classoid, i.objoid, i.objsubid) = (o.classid, o.objid, o.objsubid),
+		aclexplode(coalesce(i.initprivs, acldefault(o.type::"char", o.owner))) a
+		WHERE a.grantee = 0 AND (o.acl IS NOT NULL OR i.initprivs IS NOT NULL)
+			AND NOT EXISTS (SELECT FROM aclexplode(coalesce(o.acl, acldefault(o.type::"char", o.owner))) held
+				WHERE held.grantee = 0 AND held.privilege_type = a.privilege_type) ORDER BY 1`, like.Name))
+	var (
+		old         Predecessor
+		unreachable []string
+	)
+	for _, privilege := range found {
+		if old.Closed = append(old.Closed, privilege.Key); privilege.Unreachable {
+			unreachable = append(unreachable, privilege.Description)
+		}
+	}
+	if len(unreachable) > 0 {
+		return old, errCannotClose(sqltext.SomeOf(unreachable))
+	}
+	return old, err
 }
 
 // PublicationPredecessor reads a publication that is about to be replaced.

@@ -65,7 +65,7 @@ func assumedSchema(entry forecast.Entry, server statement.Server) Schema {
 		s.Owner, everyone = statement.DatabaseOwner, acl.Usage
 	}
 	s.Comment, s.ACL = "standard public schema", acl.Builtin(acl.OnSchema, s.Owner, server.Major)
-	s.ACL.Add(acl.Public, s.Owner, everyone)
+	s.ACL.Add(acl.Public, s.Owner, everyone&^entry.Closed)
 	return s
 }
 
