@@ -88,3 +88,17 @@ func TestArgumentNamesFold(t *testing.T) {
 	e.Converge("-replace=" + function)
 	e.Expect(pg, "SELECT doubled(4)", "12")
 }
+
+func TestCallMovesToAnotherSchemasFunction(t *testing.T) {
+	const norm = ".norm(text) RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT lower($1)';"
+	e := configured(t, "CREATE SCHEMA v1; CREATE SCHEMA v2; CREATE TABLE t (a text); CREATE FUNCTION v1"+norm+"CREATE FUNCTION v2"+norm+"CREATE FUNCTION public"+norm,
+		`@index.i name = "i"; table = "t"; column { expression = "v1.norm(a)" }`,
+		`@function.f name = "f"; language = "sql"; returns = "text"; body = "SELECT $1"; arg {; type = "text"; default = "v1.norm('A')"; }`)
+	for _, move := range [][2]string{{"v1.norm", "v2.norm"}, {"v2.norm", "norm"}} {
+		edit(t, e, move[0], move[1])
+		e.Plan().Expect(changes{"postgresql_index.i": replace, "postgresql_function.f": update}).Converge()
+		e.Expect(pg, "SELECT pg_get_indexdef('i'::regclass, 1, true), pg_get_function_arg_default('f'::regproc, 1)", move[1]+"(a)|"+move[1]+"('A'::text)")
+	}
+	edit(t, e, "norm", "public.norm")
+	e.ExpectEmptyPlan()
+}

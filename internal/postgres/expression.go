@@ -66,13 +66,37 @@ func differUnseen(ctx context.Context, r *executor.Reader, database, a, b string
 		return true, nil
 	}
 	callsA, callsB := sqltext.Calls(a), sqltext.Calls(b)
-	unshared := filter(slices.Concat(callsA, callsB), func(name string) bool { return slices.Contains(callsA, name) != slices.Contains(callsB, name) })
+	var unshared []string
+	for _, call := range slices.Concat(callsA, callsB) {
+		if slices.Contains(callsA, call) != slices.Contains(callsB, call) {
+			unshared = append(unshared, call.Name)
+		}
+	}
 	if len(unshared) == 0 {
 		return false, nil
 	}
-	rows, err := r.StartShared(ctx, database, statement.Select(`SELECT FROM pg_proc WHERE proname = ANY ($1::name[])
-		GROUP BY proname HAVING bool_and(pronamespace <> 'pg_catalog'::regnamespace)`, sqltext.Array(unshared)))()
-	return len(rows) > 0, err
+	functions, err := executor.Read[callable](ctx, r, database, statement.Select(`SELECT n.nspname AS schema, p.proname AS name, pg_function_is_visible(p.oid) AS visible
+		FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace WHERE p.proname = ANY ($1::name[])`, sqltext.Array(unshared)).On(statement.AdminPathForValues))
+	return callsMore(callsA, callsB, functions) || callsMore(callsB, callsA, functions), err
+}
+
+// callable is a function that a call may mean.
+type callable struct {
+	Schema, Name string
+	// Visible says that the admin's search_path finds it by its name alone.
+	Visible bool
+}
+
+func (f callable) answers(call sqltext.Call) bool {
+	return call.Name == f.Name && (call.Schema == f.Schema || call.Schema == "" && f.Visible)
+}
+
+// callsMore reports whether one of the calls must mean a user's function that none of the others can mean.
+func callsMore(calls, others []sqltext.Call, functions []callable) bool {
+	return slices.ContainsFunc(calls, func(call sqltext.Call) bool {
+		meant := filter(functions, func(f callable) bool { return f.answers(call) })
+		return len(meant) > 0 && !slices.ContainsFunc(meant, func(f callable) bool { return f.Schema == "pg_catalog" || slices.ContainsFunc(others, f.answers) })
+	})
 }
 
 // sameOutputs has the server's planner print two outputs in its own spelling. The query is not run.

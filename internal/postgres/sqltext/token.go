@@ -152,17 +152,26 @@ func Collations(expression string) []string {
 	return names
 }
 
-// Calls lists the names that stand before a parenthesis in an expression.
-func Calls(expression string) []string {
-	var names []string
+// Call is a name that stands before a parenthesis. Schema is empty if the name has none.
+type Call struct{ Schema, Name string }
+
+// Calls lists the calls in an expression.
+func Calls(expression string) []Call {
+	var calls []Call
 	found := withoutComments(expression)
 	for i := 1; i < len(found); i++ {
-		if found[i] == "(" && (word.MatchString(found[i-1]) || found[i-1][0] == '"') {
-			names = append(names, Fold(found[i-1]))
+		if found[i] == "(" && isName(found[i-1]) {
+			call := Call{Name: Fold(found[i-1])}
+			if i >= 3 && found[i-2] == "." {
+				call.Schema = Fold(found[i-3])
+			}
+			calls = append(calls, call)
 		}
 	}
-	return names
+	return calls
 }
+
+func isName(next string) bool { return word.MatchString(next) || next[0] == '"' }
 
 // IsStandardBody reports whether a function's body has the SQL standard's form, which is not a string.
 func IsStandardBody(body string) bool {

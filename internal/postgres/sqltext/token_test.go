@@ -82,14 +82,15 @@ func TestFold(t *testing.T) {
 
 func TestCollationsAndCalls(t *testing.T) {
 	for _, c := range []struct {
-		reason, text      string
-		collations, calls []string
+		reason, text string
+		collations   []string
+		calls        []Call
 	}{
 		{"an operator calls no name", "(a + b) * (c)", nil, nil},
-		{"names fold, and keep their order", `LOWER(a COLLATE "C") < Weigh (b collate POSIX)`, []string{"C", "posix"}, []string{"lower", "weigh"}},
-		{"schemas are left out", `barn."Weigh"(f(a)) COLLATE pg_catalog . "en.US"`, []string{"en.US"}, []string{"Weigh", "f"}},
+		{"names fold, and keep their order", `LOWER(a COLLATE "C") < Weigh (b collate POSIX)`, []string{"C", "posix"}, []Call{{"", "lower"}, {"", "weigh"}}},
+		{"only a call keeps its schema", `barn."Weigh"(f(a)) COLLATE pg_catalog . "en.US"`, []string{"en.US"}, []Call{{"barn", "Weigh"}, {"", "f"}}},
 		{"a comment may precede a collation's name", `a COLLATE /* bytes */ "C"`, []string{"C"}, nil},
-		{"a comment does not hide a call", "g/**/(a)", nil, []string{"g"}},
+		{"a comment does not hide a call", "g/**/(a)", nil, []Call{{"", "g"}}},
 		{"strings and comments are no SQL", `'f(a) COLLATE b' || $$g(a) COLLATE c$$ -- h(a) COLLATE d`, nil, nil},
 		{"a quoted keyword is a name", `"collate" || a`, nil, nil},
 		{"an unfinished clause names nothing", "a COLLATE", nil, nil},
