@@ -193,7 +193,7 @@ func readFunction(ctx context.Context, c *resource.Call, written functionModel) 
 	returns, errReturns := keepSpelling(written.Returns, found.Returns, func(a, b string) (bool, error) {
 		return postgres.SameResult(ctx, c.Reader, found.Database, a, b)
 	})
-	arguments, errArguments := encodeArguments(ctx, c.Reader, written, found)
+	arguments, errArguments := encodeArguments(ctx, c, written, found)
 	settings, errSettings := keepSettingSpellings(ctx, c.Reader, written.storedSettings, found.Settings)
 	if err := cmp.Or(errReturns, errArguments, errSettings); err != nil {
 		return nil, err

@@ -84,7 +84,7 @@ func sameArgument(ctx context.Context, c resource.Comparison) (bool, error) {
 }
 
 // encodeArguments keeps the user's spelling of each part that the server agrees with.
-func encodeArguments(ctx context.Context, r *executor.Reader, written functionModel, found postgres.Function) ([]attribute.Map, error) {
+func encodeArguments(ctx context.Context, c *resource.Call, written functionModel, found postgres.Function) ([]attribute.Map, error) {
 	blocks := make([]attribute.Map, len(found.Arguments))
 	for i, stored := range found.Arguments {
 		kept := stored
@@ -98,10 +98,10 @@ func encodeArguments(ctx context.Context, r *executor.Reader, written functionMo
 			}
 			var errType, errDefault error
 			kept.Type, errType = keepSpelling(spelling.Type, stored.Type, func(a, b string) (bool, error) {
-				return postgres.SameType(ctx, r, found.Database, a, b)
+				return postgres.SameType(ctx, c.Reader, found.Database, a, b)
 			})
 			kept.Default, errDefault = keepSpelling(spelling.Default, stored.Default, func(a, b string) (bool, error) {
-				return postgres.SameValue(ctx, r, found.Database, stored.Type, a, b)
+				return c.Presuming(postgres.SameValue(ctx, c.Reader, found.Database, stored.Type, a, b))
 			})
 			if kept.Mode = keepCase(written.writtenModes[i], stored.Mode); errType != nil || errDefault != nil {
 				return nil, cmp.Or(errType, errDefault)

@@ -158,9 +158,9 @@ func readIndex(ctx context.Context, c *resource.Call, written indexModel) (attri
 		return encoded, pgerror.ErrTableLocked
 	}
 	where, errWhere := keepSpelling(written.Where, found.Where, func(a, b string) (bool, error) {
-		return postgres.SameExpression(ctx, c.Reader, found.Database, found.On(), a, b)
+		return c.Presuming(postgres.SameExpression(ctx, c.Reader, found.Database, found.On(), a, b))
 	})
-	columns, errColumns := encodeIndexColumns(ctx, c.Reader, written, found)
+	columns, errColumns := encodeIndexColumns(ctx, c, written, found)
 	if err = cmp.Or(errWhere, errColumns); err == nil {
 		encoded["where"], encoded["column"] = where, columns
 	}

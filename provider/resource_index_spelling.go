@@ -6,7 +6,6 @@ import (
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
@@ -66,10 +65,10 @@ func sameIndexFilter(ctx context.Context, c resource.Comparison) (bool, error) {
 }
 
 // encodeIndexColumns keeps each block as it is written while the server agrees with the block.
-func encodeIndexColumns(ctx context.Context, r *executor.Reader, written indexModel, found postgres.Index) ([]attribute.Map, error) {
+func encodeIndexColumns(ctx context.Context, c *resource.Call, written indexModel, found postgres.Index) ([]attribute.Map, error) {
 	blocks := attribute.Each(found.Columns, encodeIndexColumn)
 	for i := range min(len(blocks), len(written.Columns)) {
-		if same, err := postgres.HasColumn(ctx, r, found, i, written.Columns[i]); err != nil {
+		if same, err := c.Presuming(postgres.HasColumn(ctx, c.Reader, found, i, written.Columns[i])); err != nil {
 			return nil, err
 		} else if same {
 			blocks[i] = written.writtenColumns[i]

@@ -182,7 +182,7 @@ func readPublication(ctx context.Context, c *resource.Call, written publicationM
 	if !slices.Equal(written.Publish, found.Publish) {
 		encoded["publish_param"] = found.Publish
 	}
-	blocks, err := encodeTableBlocks(ctx, c.Reader, written.blocks, found)
+	blocks, err := encodeTableBlocks(ctx, c, written.blocks, found)
 	if err == nil {
 		encoded["table"] = append(blocks, attribute.Each(wholeSchemas, func(name string) attribute.Map { return attribute.Map{"name": name} })...)
 	}

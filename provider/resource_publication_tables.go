@@ -7,7 +7,6 @@ import (
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
@@ -47,7 +46,7 @@ func encodeTables(written []string, found postgres.Publication) []string {
 }
 
 // encodeTableBlocks keeps the blocks' order and spelling, so that one edited filter is one changed line.
-func encodeTableBlocks(ctx context.Context, r *executor.Reader, written []postgres.WantedTable, found postgres.Publication) ([]attribute.Map, error) {
+func encodeTableBlocks(ctx context.Context, c *resource.Call, written []postgres.WantedTable, found postgres.Publication) ([]attribute.Map, error) {
 	if slices.ContainsFunc(found.Members, func(m postgres.Member) bool { return m.Locked }) {
 		return nil, pgerror.ErrTableLocked
 	}
@@ -59,7 +58,7 @@ func encodeTableBlocks(ctx context.Context, r *executor.Reader, written []postgr
 			continue
 		}
 		where, err := keepSpelling(block.Where, m.Where, func(a, b string) (bool, error) {
-			return postgres.SameExpression(ctx, r, found.Database, m.Table, a, b)
+			return c.Presuming(postgres.SameExpression(ctx, c.Reader, found.Database, m.Table, a, b))
 		})
 		if err != nil {
 			return nil, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
@@ -26,8 +27,14 @@ func startType(ctx context.Context, r *executor.Reader, database, spelling strin
 	if r.Forecast().Source(database) == "" {
 		database = r.Database() // An empty database has the built-in types.
 	}
-	await := r.StartShared(ctx, database, statement.Select(`SELECT t, (pg_identify_object('pg_type'::regclass, t, 0)).identity, format_type(t, -1)
-		FROM (SELECT to_regtype($1)::oid AS t) found`, spelling).On(statement.AdminPathForValues))
+	const describe = `SELECT t, (pg_identify_object('pg_type'::regclass, t, 0)).identity, format_type(t, -1) FROM `
+	query := statement.Select(describe+`(SELECT to_regtype($1)::oid AS t) found`, spelling)
+	if name, ok := sqltext.SplitType(spelling); ok { // to_regtype takes USAGE on the schema, which a plan cannot borrow.
+		query = statement.Select(describe+`(SELECT CASE WHEN $3 THEN nullif(y.typarray, 0) ELSE y.oid END AS t
+			FROM pg_type y JOIN pg_namespace n ON n.oid = y.typnamespace WHERE n.nspname = $1 AND y.typname = $2) found`,
+			name.Schema, name.Name, strconv.FormatBool(name.Array))
+	}
+	await := r.StartShared(ctx, database, query.On(statement.AdminPathForValues))
 	return func() (dataType, error) {
 		rows, err := await()
 		if pgerror.IsUsersMistake(err) || err == nil && len(rows) == 0 {
@@ -37,6 +44,26 @@ func startType(ctx context.Context, r *executor.Reader, database, spelling strin
 		}
 		return dataType{string(rows[0][0]), strings.TrimPrefix(string(rows[0][1]), "pg_catalog."), string(rows[0][2])}, nil
 	}
+}
+
+// readTypeRights returns the roles whose rights the admin needs in order to name the types: the owners of the schemas that it may not use.
+func readTypeRights(ctx context.Context, r *executor.Reader, database string, spellings []string) ([]string, error) {
+	var schemas []string
+	for _, spelling := range spellings {
+		if name, ok := sqltext.SplitType(spelling); ok && !slices.Contains(schemas, name.Schema) {
+			schemas = append(schemas, name.Schema)
+		}
+	}
+	if len(schemas) == 0 || r.KnownServer().Superuser {
+		return nil, nil
+	}
+	rows, err := r.StartShared(ctx, database, statement.Select(`SELECT pg_get_userbyid(nspowner) FROM pg_namespace
+		WHERE nspname = ANY ($1::name[]) AND NOT has_schema_privilege(oid, 'USAGE') ORDER BY 1`, sqltext.Array(schemas)))()
+	owners := executor.Texts(rows)
+	for i, owner := range owners {
+		owners[i] = r.Forecast().OwnerName(owner)
+	}
+	return owners, err
 }
 
 // signature is a routine's input types: their OIDs as pg_proc.proargtypes has them, and their names as oidvectortypes prints them.

@@ -28,7 +28,8 @@ func SameValue(ctx context.Context, r *executor.Reader, database, ofType, a, b s
 	if differ, err := differUnseen(ctx, r, database, a, b); differ || err != nil {
 		return false, err
 	}
-	return sameOutputs(ctx, r, database, fmt.Sprintf("CAST(%s AS %[3]s), CAST(%[2]s AS %[3]s)", sqltext.Expression(a), sqltext.Expression(b), found.unlimited))
+	same, err := sameOutputs(ctx, r, database, fmt.Sprintf("CAST(%s AS %[3]s), CAST(%[2]s AS %[3]s)", sqltext.Expression(a), sqltext.Expression(b), found.unlimited))
+	return orSameWords(a, b, same, err)
 }
 
 // SameExpression reports whether two expressions over a table's row mean the same, as LOWER( kind ) and lower(kind) do.
@@ -50,12 +51,25 @@ func SameExpression(ctx context.Context, r *executor.Reader, database string, ov
 		SELECT format('%I %s', a.attname, format_type(a.atttypid, a.atttypmod))
 		FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_namespace n ON n.oid = c.relnamespace
 		WHERE n.nspname = $1 AND c.relname = $2 AND a.attnum > 0 AND NOT a.attisdropped
-			AND (strpos(lower($3), lower(replace(a.attname, '"', '""'))) > 0)`, over.Schema, over.Name, both))()
+			AND a.attname = ANY ($3::name[])`, over.Schema, over.Name, sqltext.Array(sqltext.Names(both))))()
 	if err != nil {
 		return false, err
 	}
-	return sameOutputs(ctx, r, database, both+" FROM pg_catalog.json_to_record('{}'::pg_catalog.json)"+alias+
+	same, err = sameOutputs(ctx, r, database, both+" FROM pg_catalog.json_to_record('{}'::pg_catalog.json)"+alias+
 		" ("+cmp.Or(strings.Join(executor.Texts(columns), ", "), "unused boolean")+")")
+	return orSameWords(a, b, same, err)
+}
+
+// orSameWords takes the server's answer. If it has refused the admin a type or a function, only the text is left to go by,
+// which can show that two expressions are the same, but not that they differ.
+func orSameWords(a, b string, same bool, err error) (bool, error) {
+	switch {
+	case !pgerror.HasCode(err, pgerror.InsufficientPrivilege):
+		return same, err
+	case sqltext.SameWords(a, b):
+		return true, nil
+	}
+	return false, fmt.Errorf("%w: %w", pgerror.ErrIncomparable, err)
 }
 
 // differUnseen finds the differences that the server's planner leaves out of what it prints: a collation, and a user's

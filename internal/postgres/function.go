@@ -42,6 +42,18 @@ func (f Function) Inputs() []string {
 	return types
 }
 
+// spelledTypes lists the types of the result and of all arguments.
+func (f Function) spelledTypes() []string {
+	var types []string
+	if f.Returns != "" {
+		_, types = splitResult(f.Returns)
+	}
+	for _, a := range f.Arguments {
+		types = append(types, a.Type)
+	}
+	return types
+}
+
 // HasStandardBody reports whether the body is BEGIN ATOMIC … END or RETURN …, which the server keeps in its own spelling.
 func (f Function) HasStandardBody() bool {
 	return f.Language == "sql" && sqltext.IsStandardBody(f.Body)

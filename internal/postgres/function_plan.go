@@ -15,6 +15,8 @@ import (
 type functionPlace struct {
 	object      statement.Object
 	schemaOwner string
+	// typeRights are the roles whose rights it takes to name the function's types.
+	typeRights []string
 }
 
 // functionSuccession is what a function that replaces others must know.
@@ -46,7 +48,7 @@ func planFunction(have *Function, want Function, place functionPlace, succession
 		}
 	}
 	want.Arguments = withStoredNames(want.Arguments, earlier)
-	rights := []string{place.schemaOwner, owner, want.Owner}
+	rights := append([]string{place.schemaOwner, owner, want.Owner}, place.typeRights...)
 	define := masked(func(secret func(string) string) string { return verb + " FUNCTION " + want.definition(secret) }, rights...)
 	var emptyLists []statement.Statement
 	for _, name := range want.Settings.names() {
@@ -81,7 +83,7 @@ func withStoredNames(written []Argument, earlier *Function) []Argument {
 }
 
 func planFunctionDrop(have Function, place functionPlace, cascade bool, dependents []string) statement.Plan {
-	drop := planDrop("DROP FUNCTION IF EXISTS "+have.signature(), place.object, cascade, place.schemaOwner, have.Owner)
+	drop := planDrop("DROP FUNCTION IF EXISTS "+have.signature(), place.object, cascade, append([]string{place.schemaOwner, have.Owner}, place.typeRights...)...)
 	drop.Cascades = dependents
 	return statement.InTransaction(have.Database, drop)
 }

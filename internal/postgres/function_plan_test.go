@@ -10,7 +10,7 @@ import (
 )
 
 func TestPlanFunction(t *testing.T) {
-	place := functionPlace{statement.Object{Kind: statement.Function, Database: "orchard", Schema: "barn", Name: "weigh"}, "farmer"}
+	place := functionPlace{object: statement.Object{Kind: statement.Function, Database: "orchard", Schema: "barn", Name: "weigh"}, schemaOwner: "farmer"}
 	plan := func(have *Function, want Function) statement.Plan {
 		want.Database, want.Schema, want.Name = "orchard", "barn", "weigh"
 		want.Language, want.Volatility, want.Parallel = "sql", "STABLE", "SAFE"
@@ -134,7 +134,7 @@ func TestWithStoredNames(t *testing.T) {
 }
 
 func TestPlanFunctionDrop(t *testing.T) {
-	place := functionPlace{statement.Object{Kind: statement.Function, Database: "orchard", Schema: "Barn", Name: "Weigh"}, "farmer"}
+	place := functionPlace{object: statement.Object{Kind: statement.Function, Database: "orchard", Schema: "Barn", Name: "Weigh"}, schemaOwner: "farmer"}
 	have := Function{Database: "orchard", Schema: "Barn", Name: "Weigh", Owner: "author", Arguments: []Argument{
 		{Mode: "IN", Name: "kind", Type: "text", Default: "'ripe'"}, {Mode: "OUT", Type: "numeric"}, {Mode: "VARIADIC", Type: "integer[]"},
 	}}

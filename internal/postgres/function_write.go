@@ -71,6 +71,9 @@ func readFunctionPlace(ctx context.Context, r *executor.Reader, f Function) (pla
 	if _, err = r.Begin(ctx, f.Database); err == nil {
 		place.schemaOwner, err = startSchemaOwner(ctx, r, f.Database, f.Schema)()
 	}
+	if err == nil {
+		place.typeRights, err = readTypeRights(ctx, r, f.Database, f.spelledTypes())
+	}
 	return place, err
 }
 
@@ -79,19 +82,13 @@ func checkTypes(ctx context.Context, r *executor.Reader, f Function) error {
 	if r.Previewing() { // The same apply may create the type.
 		return nil
 	}
-	var types []string
-	if f.Returns != "" {
-		_, types = splitResult(f.Returns)
-	}
-	for _, a := range f.Arguments {
-		types = append(types, a.Type)
-	}
+	types := f.spelledTypes()
 	lookups := make([]func() (dataType, error), len(types))
 	for i, spelling := range types {
 		lookups[i] = startType(ctx, r, f.Database, spelling)
 	}
 	for i, lookup := range lookups {
-		// A type in a schema that the admin has yet to get into cannot be checked, and the statement will tell.
+		// An unusual spelling cannot be checked in a schema that the admin has yet to get into, and the statement will tell.
 		if found, err := lookup(); err != nil && !pgerror.HasCode(err, pgerror.InsufficientPrivilege) {
 			return err
 		} else if err == nil && found.oid == "" {

@@ -30,6 +30,8 @@ type grantTargets struct {
 	containers  statement.OIDs
 	// partial says that some objects have been left out.
 	partial bool
+	// typeRights are the roles whose rights it takes to name the types of routines' arguments.
+	typeRights []string
 }
 
 // withoutUntouchable leaves an extension's objects that the admin cannot act for out of a grant on all objects, and names them.

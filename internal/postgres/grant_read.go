@@ -167,8 +167,21 @@ func startGrantTargets(ctx context.Context, r *executor.Reader, g Grant, names [
 		}
 		targets.schemaOwner = schema.Owner
 		targets.objects, err = awaitObjects()
+		if err == nil && g.Type.IsRoutine() && (r.Applying() || r.Previewing()) {
+			targets.typeRights, err = readTypeRights(ctx, r, g.Database, argumentTypes(targets.objects))
+		}
 		return targets, err
 	}
+}
+
+func argumentTypes(routines []securables) []string {
+	var types []string
+	for _, group := range routines {
+		for _, arguments := range group.Details {
+			types = append(types, sqltext.SplitArguments(arguments)...)
+		}
+	}
+	return types
 }
 
 func startGrantObjects(ctx context.Context, r *executor.Reader, g Grant, names []string) func() ([]securables, error) {

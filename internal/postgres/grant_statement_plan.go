@@ -27,7 +27,7 @@ func planGrantChange(change grantChange, targets grantTargets, batches []grantBa
 		batch.everything = batch.everything && !targets.partial
 		rights := append(slices.Clip(batch.owners), batch.Grantor)
 		if change.inSchema() {
-			rights = append(rights, targets.schemaOwner)
+			rights = append(append(rights, targets.schemaOwner), targets.typeRights...)
 		}
 		for _, sql := range change.batchSQL(batch) {
 			s := statement.New(sql, rights...)

@@ -48,7 +48,7 @@ func planPublication(have *Publication, want PublicationChange, candidates []Tab
 			return statement.Plan{}, err
 		}
 		for _, table := range members.leaving {
-			add(" DROP TABLE ONLY " + table.sql())
+			add(" DROP TABLE ONLY "+table.sql(), table.Owner) // Naming it takes USAGE on its schema.
 		}
 		if len(members.added) > 0 {
 			add(" ADD TABLE "+strings.Join(members.added, ", "), members.owners...)

@@ -24,6 +24,8 @@ var (
 	ErrRaced = errors.New("another session changed the same objects")
 	// ErrTableLocked means that a read would have had to wait for a table that another session has locked.
 	ErrTableLocked = errors.New("another session has locked the table")
+	// ErrIncomparable means that two expressions were not compared, because they name something that the admin may not use.
+	ErrIncomparable = errors.New("the admin may not use all that the expression names")
 )
 
 // ClosedError means that a database exists and does not accept connections.

@@ -31,9 +31,11 @@ func tokens(text string) ([]string, error) {
 			length = -1
 		case next == "'", strings.EqualFold(next, "e'"):
 			length = stringLength(text, length, length > 1)
+			next = text[:max(length, 0)]
 		case len(next) > 1 && next[0] == '$':
 			if end := strings.Index(text[length:], next); end >= 0 {
 				length += end + length
+				next = text[:length]
 			} else {
 				length, unclosed = -1, "dollar quote"
 			}
@@ -172,6 +174,17 @@ func Calls(expression string) []Call {
 }
 
 func isName(next string) bool { return word.MatchString(next) || next[0] == '"' }
+
+// Names lists the words and quoted names in an expression, folded.
+func Names(expression string) []string {
+	var names []string
+	for _, next := range withoutComments(expression) {
+		if isName(next) {
+			names = append(names, Fold(next))
+		}
+	}
+	return names
+}
 
 // IsStandardBody reports whether a function's body has the SQL standard's form, which is not a string.
 func IsStandardBody(body string) bool {

@@ -52,7 +52,7 @@ func (d *Definition[M]) isIdentical(ctx context.Context, c *Call) bool {
 			before[key] = c.data.Get(key)
 		}
 	}
-	if d.read(ctx, c) != nil {
+	if d.read(ctx, c) != nil || c.presumed {
 		return false
 	}
 	for key, want := range before {

@@ -1,10 +1,13 @@
 package resource
 
 import (
+	"errors"
+
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
@@ -20,6 +23,8 @@ type Call struct {
 	data    *schema.ResourceData
 	values  attribute.Values
 	diags   diag.Diagnostics
+	// presumed says that a read has kept something that it could not compare.
+	presumed bool
 }
 
 func newCall(data *schema.ResourceData, meta any) *Call {
@@ -34,6 +39,18 @@ func (c *Call) Set(values attribute.Map) {
 			c.diags = append(c.diags, diag.Errorf("storing %s: %v", key, err)...)
 		}
 	}
+}
+
+// Presuming takes the answer of a read's comparison. Where the server will not compare, the state stands, with a warning.
+func (c *Call) Presuming(same bool, err error) (bool, error) {
+	if !errors.Is(err, pgerror.ErrIncomparable) {
+		return same, err
+	}
+	if c.presumed = true; !c.AfterWrite {
+		c.Warn("An expression cannot be compared with the server's", "It keeps its last known state, so a change made outside Terraform is not seen. "+
+			"Grant the admin the privilege, or write the expression as the server prints it. The cause is that "+err.Error()+".")
+	}
+	return true, nil
 }
 
 // Warn adds a warning. Terraform folds warnings with equal summaries, so a summary names its object.

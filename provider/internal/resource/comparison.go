@@ -53,6 +53,8 @@ func respelled(same Compare, keys []string, stateStands bool) customdiff.Conditi
 		switch {
 		case mayGoOn:
 			return stateStands, customdiff.AddWarning(ctx, "", unreadable.Summary, unreadable.Detail)
+		case errors.Is(err, pgerror.ErrIncomparable): // No later plan could tell either, so the edit would never be applied.
+			return false, nil
 		case errors.Is(err, pgerror.ErrNotFound): // The next refresh takes the object out of the state.
 			return stateStands, nil
 		case err != nil:
