@@ -13,6 +13,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -56,8 +57,10 @@ func settingResource() *resource.Definition[postgres.Setting] {
 			}
 			return postgres.ResetSetting(s)
 		},
-		Written: attribute.Map{},
-		Adopts:  resource.AdoptsAlways,
+		Follows:            []resource.Named{accessAt("role", statement.Role), accessAt("database", statement.Database)},
+		InProviderDatabase: func(attribute.Values) bool { return true },
+		Written:            attribute.Map{},
+		Adopts:             resource.AdoptsAlways,
 	}
 }
 
@@ -81,12 +84,12 @@ func decodeSetting(v attribute.Values) postgres.Setting {
 }
 
 func readSetting(ctx context.Context, c *resource.Call, written postgres.Setting) (attribute.Map, error) {
-	stored, err := postgres.ReadSetting(ctx, c.Reader, written)
+	stored, oids, err := postgres.ReadSetting(ctx, c.Reader, written)
 	if err != nil {
 		return nil, err
 	}
 	value, err := keepSpelling(written.Value, stored, func(a, b string) (bool, error) { return postgres.SameSetting(ctx, c.Reader, written.Name, a, b) })
-	return attribute.Map{"value": value}, err
+	return attribute.Map{"value": value, resource.OIDsKey: oids}, err
 }
 
 func importSetting(id string) (attribute.Map, error) {

@@ -68,3 +68,34 @@ func TestExtensionChangesInPlace(t *testing.T) {
 	e.Plan().Expect(changes{"postgresql_extension.hstore": update}).Converge()
 	e.Expect(pg, "SELECT extversion, extnamespace::regnamespace FROM pg_extension WHERE extname = 'hstore'", "1.5|barn")
 }
+
+func TestSchemaPolicyGoesAfterARenameOutside(t *testing.T) {
+	const (
+		barn  = "postgresql_schema.s"
+		facts = `SELECT string_agg(nspname || ' ' || has_schema_privilege('app', oid, 'CREATE'), ', ' ORDER BY nspname) FROM pg_namespace WHERE nspname ~ '^(barn|shed)'`
+	)
+	e := acctest.New(t)
+	e.SQL(pg, "CREATE ROLE app")
+	e.Config(hcl(`@schema.s name = "barn"; drop_cascade = true; policy {; role = "app"; usage = true; create = true; }`))
+	e.Apply()
+	e.SQL(pg, "ALTER SCHEMA barn RENAME TO shed1")
+	e.Plan().Expect(changes{barn: update}).ExpectWarning("renamed outside").Converge()
+	e.Expect(pg, facts, "barn true, shed1 false")
+
+	e.SQL(pg, "ALTER SCHEMA barn RENAME TO shed2; CREATE SCHEMA barn")
+	e.Plan().Expect(changes{barn: update}).Converge()
+	e.Expect(pg, facts, "barn true, shed1 false, shed2 false")
+
+	e.SQL(pg, "ALTER SCHEMA barn RENAME TO barn2")
+	edit(t, e, `"barn"`, `"barn2"`)
+	e.Plan().Expect(changes{barn: update}).Converge()
+	e.Expect(pg, facts, "barn2 true, shed1 false, shed2 false")
+
+	e.SQL(pg, "ALTER SCHEMA barn2 RENAME TO shed3")
+	e.Destroy()
+	e.Apply()
+	plan := e.Plan("-destroy")
+	e.SQL(pg, "ALTER SCHEMA barn2 RENAME TO shed4")
+	plan.Apply()
+	e.Expect(pg, facts, "shed1 false, shed2 false, shed3 false, shed4 false")
+}

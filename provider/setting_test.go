@@ -52,3 +52,18 @@ picker||work_mem=1GB`)
 	edit(t, e, `"work_mem"`, `"Statement_Timeout"`)
 	e.PlanFails().ExpectErrorAt("Statement_Timeout", "postgresql_role")
 }
+
+func TestSettingGoesAfterARenameOutside(t *testing.T) {
+	const stored = "SELECT count(*) FROM pg_db_role_setting WHERE 'work_mem=1GB' = ANY (setconfig)"
+	e := acctest.New(t)
+	e.SQL(pg, "CREATE ROLE app; CREATE DATABASE shop")
+	e.Config(hcl(`@setting.role role = "app"; name = "work_mem"; value = "1GB"`, `@setting.database database = "shop"; name = "work_mem"; value = "1GB"`))
+	e.Converge()
+	e.SQL(pg, "ALTER ROLE app RENAME TO former; CREATE ROLE app")
+	e.Plan().Expect(changes{"postgresql_setting.role": replace}).Converge()
+	e.Expect(pg, stored, "2")
+	plan := e.Plan("-destroy")
+	e.SQL(pg, "ALTER ROLE app RENAME TO clerk; ALTER DATABASE shop RENAME TO store")
+	plan.Apply()
+	e.Expect(pg, stored, "0")
+}

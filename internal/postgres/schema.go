@@ -19,6 +19,7 @@ const DefaultSchema = "public"
 type Schema struct {
 	Database, Name, Owner, Comment string
 	ACL                            acl.List
+	OID                            int64
 }
 
 // Policies is what each of some roles may do in a schema. Roles that are not listed are left alone.
@@ -41,7 +42,7 @@ func (s Schema) securables() securables {
 func schemas() catalog[Schema] {
 	return catalog[Schema]{
 		Catalog: executor.Catalog[Schema]{WholeAfter: 4, SQL: `
-			SELECT o.nspname AS key, current_database() AS database, o.nspname AS name, pg_get_userbyid(o.nspowner) AS owner,
+			SELECT o.nspname AS key, o.oid::int8, current_database() AS database, o.nspname AS name, pg_get_userbyid(o.nspowner) AS owner,
 				c.description AS comment, (` + explodeACL + `) AS acl
 			FROM (SELECT oid, nspname, nspowner, coalesce(nspacl, acldefault('n', nspowner)) AS acl FROM pg_namespace) o
 			LEFT JOIN pg_description c ON c.objoid = o.oid AND c.classoid = 'pg_namespace'::regclass`},

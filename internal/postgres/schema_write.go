@@ -25,18 +25,26 @@ type SchemaChange struct {
 // begin also settles what the policies' roles mean.
 func (c *SchemaChange) begin(ctx context.Context, r *executor.Reader, name string) error {
 	for _, policies := range []*Policies{&c.Policies, &c.PriorPolicies} {
-		resolved := Policies{}
-		for role, access := range *policies {
-			role, err := ResolveGrantee(ctx, r, role)
-			if err != nil {
-				return err
-			}
-			resolved[role] = resolved[role].With(access)
+		resolved, err := policies.resolve(ctx, r)
+		if err != nil {
+			return err
 		}
 		*policies = resolved
 	}
 	_, err := r.Begin(ctx, c.Database, schemaLock(name))
 	return err
+}
+
+func (p Policies) resolve(ctx context.Context, r *executor.Reader) (Policies, error) {
+	resolved := Policies{}
+	for role, access := range p {
+		role, err := ResolveGrantee(ctx, r, role)
+		if err != nil {
+			return nil, err
+		}
+		resolved[role] = resolved[role].With(access)
+	}
+	return resolved, nil
 }
 
 // CreateSchema makes a schema. With adopt, it takes over a schema that is there. Without, that is [pgerror.ErrExists].

@@ -13,25 +13,30 @@ import (
 // Setting is a parameter's value for the sessions of a role, in a database, or both. An empty role or database means any.
 type Setting struct{ Role, Database, Name, Value string }
 
-// ReadSetting returns the stored value, or [pgerror.ErrNotFound].
-func ReadSetting(ctx context.Context, r *executor.Reader, like Setting) (string, error) {
+func settingOIDs(role, database int64) statement.OIDs {
+	return statement.OIDs{"role": {role}, "database": {database}}
+}
+
+// ReadSetting returns the stored value and the OIDs of its role and database, or [pgerror.ErrNotFound].
+func ReadSetting(ctx context.Context, r *executor.Reader, like Setting) (string, statement.OIDs, error) {
 	type storedSettings struct {
-		Database string
-		Values   Pairs
+		Database             string
+		Values               Pairs
+		RoleOID, DatabaseOID int64
 	}
 	found, err := executor.Catalog[storedSettings]{WholeAfter: 4, SQL: `
-		SELECT coalesce(r.rolname, '') AS key, d.datname AS database, s.setconfig AS values
+		SELECT coalesce(r.rolname, '') AS key, d.datname AS database, s.setconfig AS values, s.setrole::int8 AS roleoid, s.setdatabase::int8 AS databaseoid
 		FROM pg_db_role_setting s LEFT JOIN pg_roles r ON r.oid = s.setrole LEFT JOIN pg_database d ON d.oid = s.setdatabase`,
 	}.Start(ctx, r, r.Database(), like.Role)()
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	for _, stored := range found {
 		if value, ok := stored.Values.Setting(like.Name); ok && stored.Database == like.Database {
-			return value, nil
+			return value, settingOIDs(stored.RoleOID, stored.DatabaseOID), nil
 		}
 	}
-	return "", pgerror.NotFound("setting", like.Name)
+	return "", nil, pgerror.NotFound("setting", like.Name)
 }
 
 // SetSetting stores a value and leaves the other parameters alone.
@@ -62,7 +67,9 @@ func changeSetting(s Setting, reset bool) executor.Write {
 				errDatabase = pgerror.InvalidDatabase(s.Database)
 			}
 		}
-		_, errRole := awaitRole()
-		return statement.InTransaction(r.Database(), planSetting(s, reset, database.Owner)...), cmp.Or(errRole, errDatabase)
+		role, errRole := awaitRole()
+		plan := statement.InTransaction(r.Database(), planSetting(s, reset, database.Owner)...)
+		plan.OIDs = settingOIDs(role.OID, int64(database.OID))
+		return plan, cmp.Or(errRole, errDatabase)
 	}
 }
