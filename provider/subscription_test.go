@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"fmt"
 	"os"
 	"testing"
 
@@ -81,4 +82,23 @@ func TestSubscriptionWithoutItsSlot(t *testing.T) {
 	publisher.Stop()
 	e.Destroy().ExpectWarning("without its slot")
 	e.Expect(pg, "SELECT count(*) FROM pg_subscription", "0")
+}
+
+func TestFailedSubscriptionKeepsItsPasswordOutOfALogThatTheAdminCannotMute(t *testing.T) {
+	e := acctest.New(t, acctest.Managed())
+	e.RequireServer(16)
+	e.SuperSQL(pg, "GRANT pg_create_subscription TO "+e.Admin())
+	publisher := e.SecondServer()
+	publisher.SQL(pg, `CREATE ROLE feeder LOGIN REPLICATION PASSWORD 'pub-Secret'; CREATE TABLE apples AS SELECT 1 AS id;
+		GRANT SELECT ON apples TO feeder; CREATE PUBLICATION harvest FOR TABLE apples`)
+	e.Config(hcl(fmt.Sprintf(`@subscription.inflow name = "inflow"; publications = ["harvest"]; conninfo = "host=127.0.0.1 port=%d dbname=mistyped user=feeder password=pub-Secret"`, publisher.Port)))
+	output := e.ApplyFails("mistyped").Text()
+	edit(t, e, "mistyped", pg)
+	output += e.ApplyFails("apples", "does not exist").Text()
+	e.SQL(pg, "CREATE TABLE apples (id int)")
+	e.Plan().Expect(changes{inflow: create}).Apply()
+	e.Await(pg, "SELECT count(*) FROM apples", "1")
+	e.ExpectEmptyPlan()
+	publisher.Expect(pg, "SELECT count(*) FROM pg_replication_slots WHERE slot_name = 'inflow'", "1")
+	expectNowhere(t, "pub-Secret", map[string]string{"the server's log": e.ServerLog(), "the output": output})
 }

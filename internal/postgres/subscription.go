@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"slices"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
@@ -54,9 +55,14 @@ func ReadSubscription(ctx context.Context, r *executor.Reader, like Subscription
 
 // CreateSubscription makes a subscription, and with createSlot its slot on the publisher.
 func CreateSubscription(want Subscription, createSlot bool) executor.Write {
-	return func(_ context.Context, r *executor.Reader) (statement.Plan, error) {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
 		r.OnFailure(explainFailure(want.ConnInfo))
-		return planSubscriptionCreate(want, createSlot), nil
+		server, err := r.Server(ctx, want.Database)
+		plan := planSubscriptionCreate(want, createSlot)
+		if createSlot && !server.Superuser {
+			plan.Steps = slices.Insert(plan.Steps, 0, planSubscriptionTrial(want))
+		}
+		return plan, err
 	}
 }
 

@@ -15,6 +15,16 @@ func subscriptionNamed(name string) statement.Query {
 		AND subdbid = (SELECT oid FROM pg_database WHERE datname = current_database())`, name)
 }
 
+// planSubscriptionTrial goes before a create with a slot. Only CREATE SUBSCRIPTION makes a slot, and only as a statement of
+// its own, whose failure the server logs with the password unless the admin can mute that. The trial meets most causes of
+// failure inside a transaction, where the statement can be hidden.
+func planSubscriptionTrial(want Subscription) statement.Step {
+	name := "SUBSCRIPTION " + sqltext.Identifier(want.Name)
+	create := withConnInfo("CREATE "+name, want.ConnInfo,
+		" PUBLICATION "+sqltext.Identifiers(want.Publications)+" WITH (create_slot = false, enabled = false, slot_name = NONE, copy_data = false)")
+	return statement.Step{Database: want.Database, Statements: []statement.Statement{create, statement.New("DROP " + name)}}
+}
+
 func planSubscriptionCreate(want Subscription, createSlot bool) statement.Plan {
 	options := fmt.Sprintf("create_slot = %t, enabled = %t", createSlot, want.Enabled)
 	if want.Slot != "" {

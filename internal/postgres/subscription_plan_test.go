@@ -21,6 +21,14 @@ func TestPlanSubscription(t *testing.T) {
 		sent:    `CREATE SUBSCRIPTION "Inflow" CONNECTION 'host=far password=hunter2' PUBLICATION "apples", "Pears" WITH (create_slot = true, enabled = true)`,
 		secrets: secrets, unlogged: true, effects: []statement.Effect{inflow(true, "").object().Created("")},
 	}, {
+		reason: "a trial connects to the publisher inside a transaction, and leaves nothing",
+		plan:   statement.Plan{Steps: []statement.Step{planSubscriptionTrial(inflow(true, connInfo, "apples"))}},
+		script: `-- In database "orchard", in one transaction:
+			CREATE SUBSCRIPTION "Inflow" CONNECTION '(hidden)' PUBLICATION "apples" WITH (create_slot = false, enabled = false, slot_name = NONE, copy_data = false);
+			DROP SUBSCRIPTION "Inflow";`,
+		sent:    `CREATE SUBSCRIPTION "Inflow" CONNECTION 'host=far password=hunter2' PUBLICATION "apples" WITH (create_slot = false, enabled = false, slot_name = NONE, copy_data = false)`,
+		secrets: secrets, unlogged: true,
+	}, {
 		reason: "a subscription to an existing slot is created in a transaction",
 		plan:   planSubscriptionCreate(Subscription{Database: "orchard", Name: "inflow", Slot: "feed", ConnInfo: connInfo, Publications: []string{"apples"}}, false),
 		script: `-- In database "orchard":

@@ -186,12 +186,13 @@ func (e *Env) ProviderLog() string {
 	return e.ReadFile("terraform.log")
 }
 
-// SecondServer returns another server, started on first use, that accepts any password.
+// SecondServer returns another server, started on first use, that accepts any password. The exception is the role feeder,
+// because an admin that is no superuser may subscribe only with a password that is checked.
 func (e *Env) SecondServer() *Server {
 	e.t.Helper()
 	if e.second == nil {
 		e.second = startServer(e.t, e.tools.postgres, pgserver.Options{
-			HBA: []string{"host all all 127.0.0.1/32 trust", "host replication all 127.0.0.1/32 trust"},
+			HBA: []string{"host all feeder 127.0.0.1/32 scram-sha-256", "host all all 127.0.0.1/32 trust", "host replication all 127.0.0.1/32 trust"},
 		})
 	}
 	return e.second
