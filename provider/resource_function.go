@@ -3,6 +3,9 @@ package provider
 import (
 	"cmp"
 	"context"
+	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -112,6 +115,7 @@ func functionRules() resource.Rules {
 		customdiff.ChildOf(extensionKind, "database", "language").DeletedIfParentCascades().Replace(),
 		ownedBy("owner"),
 		resource.TrackManaged(functionSettings()),
+		customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed("settings"))).Then(customdiff.Validate("settings", checkNameLists)),
 		customdiff.When(customdiff.Not(customdiff.Prior("body_digest").IsEmpty()), customdiff.Changed("body")).Then(
 			customdiff.When().Computed("body_digest"),
 			customdiff.When(customdiff.Not(customdiff.Unknown("body")), customdiff.Cleared("body")).
@@ -120,6 +124,14 @@ func functionRules() resource.Rules {
 		// CREATE OR REPLACE cannot remove a default. A default that is unknown is taken to stay.
 		customdiff.When(customdiff.Not(customdiff.Unknown("arg.*.default")), customdiff.Cleared("arg.*.default")).ForceNew("arg.*.default"),
 	}
+}
+
+func checkNameLists(settings map[string]string) error {
+	var errs []error
+	for _, parameter := range slices.Sorted(maps.Keys(settings)) {
+		errs = append(errs, postgres.CheckNameList(parameter, settings[parameter]))
+	}
+	return errors.Join(errs...)
 }
 
 func shortFunctionID(v attribute.Values) string {

@@ -69,6 +69,10 @@ func settingRules() resource.Rules {
 		customdiff.Parent(settingKind, "role", "database", "name"),
 		inDatabase(),
 		heldByRole("role"),
+		customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed("value"))).Then(attribute.Each(postgres.NameListParameters(), func(parameter string) schema.CustomizeDiffFunc {
+			named := customdiff.Value(customdiff.Planned("name"), "is "+parameter, func(name string) bool { return strings.EqualFold(name, parameter) })
+			return customdiff.When(named).Then(customdiff.Validate("value", func(value string) error { return postgres.CheckNameList(parameter, value) }))
+		})...),
 		customdiff.When(customdiff.Planned("database").IsEmpty(), customdiff.Planned("role").IsEmpty()).Reject("", "Set role, database or both."),
 		customdiff.When(customdiff.Planned("database").IsEmpty(), customdiff.Value(customdiff.Planned("name"), "is an attribute of a role", isRoleAttribute)).Reject("name",
 			"postgresql_role manages this parameter for all databases, and would undo it. Set the role's own attribute, or give this setting a database."),

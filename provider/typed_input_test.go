@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
@@ -73,5 +74,24 @@ func TestNoErrorEchoesAPieceOfAPassword(t *testing.T) {
 		e.Setenv("PGHOST", host)
 		e.SetProvider("host", "")
 		e.ApplyFails("host must be").ExpectNoText("t-Secret")
+	}
+}
+
+func TestNameListTypedAsInSQL(t *testing.T) {
+	for _, resource := range []string{
+		`@setting.s database = "postgres"; name = "Search_Path"; value = "'$user', Public"`,
+		`@function.f name = "f"; language = "sql"; body = "SELECT"; settings = { search_path = "'$user', Public" }`,
+	} {
+		t.Run(resource[1:strings.Index(resource, ".")], func(t *testing.T) {
+			e := acctest.New(t)
+			e.Config(hcl(resource))
+			e.PlanFails("single quotes of '$user'")
+			edit(t, e, "'$user'", "$user")
+			e.PlanFails("Public is not public")
+			edit(t, e, "Public", `\"Public\", public`)
+			e.Converge()
+			e.Expect(pg, `SELECT c[1] FROM (SELECT setconfig FROM pg_db_role_setting WHERE setrole = 0 UNION ALL SELECT proconfig FROM pg_proc WHERE proname = 'f') s (c)`,
+				`search_path="$user", "Public", public`)
+		})
 	}
 }

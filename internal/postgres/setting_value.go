@@ -3,6 +3,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,11 +12,13 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// isNameList reports whether the server quotes each element of a parameter's value. It does not say so in any catalog.
+// NameListParameters are those of whose values the server quotes each element. It does not say so in any catalog.
+func NameListParameters() []string {
+	return []string{"search_path", "temp_tablespaces", "local_preload_libraries", "session_preload_libraries"}
+}
+
 func isNameList(parameter string) bool {
-	return slices.Contains([]string{
-		"search_path", "temp_tablespaces", "local_preload_libraries", "session_preload_libraries",
-	}, strings.ToLower(parameter))
+	return slices.Contains(NameListParameters(), strings.ToLower(parameter))
 }
 
 // parameterName quotes a name such as work_mem or app.tenant.
@@ -31,6 +34,24 @@ func isEmptyLibraryList(parameter, value string) bool {
 
 func nonEmptyNames(list string) []string {
 	return slices.DeleteFunc(sqltext.SplitNameList(list), func(name string) bool { return name == "" })
+}
+
+// CheckNameList fails for a list that is typed as SQL would read it, where that is not what it means here.
+func CheckNameList(parameter, value string) error {
+	if !isNameList(parameter) {
+		return nil
+	}
+	for _, name := range nonEmptyNames(value) {
+		meant := strings.ToLower(name)
+		switch {
+		case strings.Contains(value, sqltext.Identifier(name)):
+		case strings.HasPrefix(name, "'"):
+			return fmt.Errorf("the single quotes of %s in %s would be part of the name; leave them out, or use double quotes", name, parameter)
+		case strings.EqualFold(parameter, "search_path") && name != meant && slices.Contains([]string{DefaultSchema, "$user", "pg_catalog", "pg_temp"}, meant):
+			return fmt.Errorf("names in %s keep their case, so %s is not %s; write %[3]s, or %[4]s for a schema of exactly that name", parameter, name, meant, sqltext.Identifier(name))
+		}
+	}
+	return nil
 }
 
 // planEmptyList goes before a statement with a setClause.
