@@ -86,8 +86,9 @@ func functionResource() *resource.Definition[functionModel] {
 			return postgres.CreateFunction(f.Function, resource.Predecessors(ctx)...)
 		},
 		Update: updateFunction,
-		Delete: func(_ context.Context, f functionModel) executor.Write {
-			return postgres.DropFunction(f.Function, f.dropCascade)
+		Delete: func(ctx context.Context, f functionModel) executor.Write {
+			_, replaced := customdiff.Successor(ctx)
+			return postgres.DropFunction(f.Function, f.dropCascade, replaced)
 		},
 		Succession: &resource.Succession[functionModel]{
 			Keys: []string{"database", "schema", "name"},

@@ -28,6 +28,17 @@ func TestReplacedFunctionKeepsItsOwnerAndSettings(t *testing.T) {
 	e.Expect(pg, facts, "low|")
 }
 
+func TestFunctionWhoseOwnerTheAdminCannotActForIsNotReplaced(t *testing.T) {
+	e := acctest.New(t, acctest.Managed())
+	e.SQL(pg, "CREATE SCHEMA barn")
+	e.Config(hcl(`@function.f name = "f"; schema = "barn"; language = "sql"; security_definer = true; body = "SELECT"`))
+	e.Apply()
+	e.SuperSQL(pg, "CREATE ROLE other SUPERUSER; ALTER FUNCTION barn.f OWNER TO other")
+	e.TryApply("-replace=postgresql_function.f").ExpectError("another owner first")
+	e.Expect(pg, "SELECT proowner::regrole FROM pg_proc WHERE proname = 'f'", "other")
+	e.ExpectEmptyPlan()
+}
+
 func TestReplacedPublicationPublishesNoMore(t *testing.T) {
 	const publication, facts = "postgresql_publication.p", "SELECT schemaname, attnames, rowfilter, pubdelete FROM pg_publication_tables JOIN pg_publication USING (pubname)"
 	e := acctest.New(t)

@@ -82,6 +82,14 @@ func withStoredNames(written []Argument, earlier *Function) []Argument {
 	return arguments
 }
 
+// planOwnerTrial changes nothing, and fails unless the admin can act for the function's owner. The schema's owner could drop it without that.
+func planOwnerTrial(have Function, rights []string) statement.Step {
+	return statement.Step{
+		Database: have.Database, Statements: []statement.Statement{statement.New("ALTER FUNCTION "+have.signature()+" "+have.Volatility, rights...)},
+		Purpose: fmt.Sprintf("acting for role %q, which is to own the replacement too (grant the admin that role, or give the function another owner first)", have.Owner),
+	}
+}
+
 func planFunctionDrop(have Function, place functionPlace, cascade bool, dependents []string) statement.Plan {
 	drop := planDrop("DROP FUNCTION IF EXISTS "+have.signature(), place.object, cascade, append([]string{place.schemaOwner, have.Owner}, place.typeRights...)...)
 	drop.Cascades = dependents

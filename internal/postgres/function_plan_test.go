@@ -185,6 +185,12 @@ func TestPlanFunctionKeepsWhatItsSuccessorLeavesOpen(t *testing.T) {
 			GRANT CREATE ON SCHEMA "barn" TO "author";
 			ALTER FUNCTION "barn"."weigh"() OWNER TO "author";
 			REVOKE CREATE ON SCHEMA "barn" FROM "author";`,
+	}, {
+		reason: "a trial of the owner's rights changes nothing",
+		plan:   statement.Plan{Steps: []statement.Step{planOwnerTrial(Function{Database: "orchard", Schema: "barn", Name: "weigh", Volatility: "STABLE"}, []string{"author"})}},
+		script: `-- In database "orchard":
+			ALTER FUNCTION "barn"."weigh"() STABLE;`,
+		rights: []string{"author"},
 	}})
 	if gone, kept := plan(Function{}, "", false).Warnings, plan(Function{}, "author", false).Warnings; len(gone) != 1 || len(kept) != 0 {
 		t.Errorf("the warnings are %v if the owner is gone, and %v if not", gone, kept)

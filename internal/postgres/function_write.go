@@ -45,8 +45,9 @@ func UpdateFunction(want Function) executor.Write {
 	}
 }
 
-// DropFunction removes a function, and with cascade all that needs the function.
-func DropFunction(like Function, cascade bool) executor.Write {
+// DropFunction removes a function, and with cascade all that needs the function. One that is being replaced stays if the
+// admin could not give the successor to its owner.
+func DropFunction(like Function, cascade, replaced bool) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
 		have, err := ReadFunction(ctx, r, like)
 		if err != nil {
@@ -57,7 +58,11 @@ func DropFunction(like Function, cascade bool) executor.Write {
 			dependents = functionDependents(ctx, r, have)
 		}
 		place, err := readFunctionPlace(ctx, r, have)
-		return planFunctionDrop(have, place, cascade, dependents), err
+		plan := planFunctionDrop(have, place, cascade, dependents)
+		if server := r.KnownServer(); replaced && !server.Superuser && have.Owner != server.Admin {
+			plan.Steps = slices.Insert(plan.Steps, 0, planOwnerTrial(have, plan.Statements()[0].Rights))
+		}
+		return plan, err
 	}
 }
 
