@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"regexp"
 	"testing"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
@@ -37,6 +38,15 @@ func TestManagedAdminsMappingStaysOutOfTheLog(t *testing.T) {
 	edit(t, e, `"user" :`, `"usr" :`)
 	e.ApplyFails(`invalid option "usr"`)
 	expectNowhere(t, "d-Secret", map[string]string{"the server's log": e.ServerLog()})
+}
+
+func TestMutedLogHidesAMappingFromAnEventTrigger(t *testing.T) {
+	e := loaded(t, "user-mapping-password", acctest.Superuser())
+	e.SQL(pg, `CREATE FUNCTION audit() RETURNS event_trigger LANGUAGE plpgsql AS $$BEGIN RAISE LOG 'audited %', tg_tag; END$$;
+		CREATE EVENT TRIGGER audit ON ddl_command_end EXECUTE FUNCTION audit()`)
+	e.Converge()
+	e.AwaitServerLog(regexp.MustCompile("audited CREATE SERVER"))
+	expectNowhere(t, "first-Secret", map[string]string{"the server's log": e.ServerLog()})
 }
 
 func TestServerChangesInPlace(t *testing.T) {
