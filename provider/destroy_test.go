@@ -166,3 +166,14 @@ func TestGrantOnAllTablesWhileTablesComeAndGo(t *testing.T) {
 	e.Expect(pg, granted, "0")
 	e.Destroy("-target=postgresql_grant.g")
 }
+
+func TestGrantLeftToASchemaThatHasBeenRenamedIsRevoked(t *testing.T) {
+	e := acctest.New(t)
+	e.Config(hcl(`@role.app name = "app"`, `@schema.s name = "barn"; database = "postgres"; drop_cascade = true`,
+		`@grant.g role = @role.app.name; database = "postgres"; schema = @schema.s.name; object_type = "schema"; privileges = ["USAGE"]`))
+	e.Apply()
+	plan := e.Plan("-replace=postgresql_schema.s")
+	e.SQL(pg, "ALTER SCHEMA barn RENAME TO shed")
+	plan.Converge()
+	e.Expect(pg, "SELECT has_schema_privilege('app', 'shed', 'USAGE'), has_schema_privilege('app', 'barn', 'USAGE')", "f|t")
+}

@@ -113,6 +113,8 @@ func roleRules() resource.Rules {
 			return postgres.IsRetiredRole(name) || postgres.IsInterimRole(name)
 		})).Recreate("id"),
 		trackMemberOf(),
+		customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed("search_path"))).Then(
+			customdiff.Validate("search_path.*", func(names string) error { return postgres.CheckNameList("search_path", names) })),
 		resource.NotReserved("name", acl.Public, "none"),
 	}
 }

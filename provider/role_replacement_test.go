@@ -104,3 +104,9 @@ func TestRoleDropNamesWhatOthersLose(t *testing.T) {
 	e.Plan("-destroy").ExpectWarning("the privileges of analyst on table public.docs").ExpectWarning("policy few on table public.docs").Apply()
 	e.Expect(pg, "SELECT has_table_privilege('analyst', 'docs', 'SELECT'), (SELECT count(*) FROM pg_policy)", "f|0")
 }
+
+func TestRolesSearchPathInSQLsQuotesFailsThePlan(t *testing.T) {
+	e := acctest.New(t)
+	e.Config(hcl(`@role.app name = "app"; search_path = ["'$user'", "public"]`))
+	e.Run("plan").ExpectError("single quotes")
+}

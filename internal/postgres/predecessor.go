@@ -146,5 +146,5 @@ func planAsClosedAs(predecessors []Predecessor, object statement.Object, name st
 
 // IsClosed reports whether an object made in this one's place, with no knowledge of it, would give PUBLIC more.
 func (p Predecessor) IsClosed() bool {
-	return len(p.Closed) > 0 || p.ACL != nil && p.ACL.Access(acl.Public).Held&(acl.Execute|acl.Connect) == 0
+	return len(p.Closed) > 0 || p.ClosedSchema != 0 || p.ACL != nil && p.ACL.Access(acl.Public).Held&(acl.Execute|acl.Connect) == 0
 }

@@ -85,7 +85,7 @@ func (d *Definition[M]) Build() *schema.Resource {
 		d.Schema[OIDsKey] = attribute.ComputedText("The server's identifiers for what it names, by which a rename outside Terraform is followed. Its format may change.")
 	}
 	rules := slices.Concat(Rules{customdiff.When(customdiff.Changed()).Then(d.Spellings...), checkNames(d.Schema, d.Names)}, d.Rules)
-	if d.Succession != nil {
+	if d.Succession != nil || d.Follows != nil {
 		rules = append(rules, customdiff.When().CallDelete())
 	}
 	built := &schema.Resource{

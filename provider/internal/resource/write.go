@@ -77,8 +77,13 @@ func (d *Definition[M]) delete(ctx context.Context, data *schema.ResourceData, m
 	stored := d.Decode(c.values)
 	if err := d.notePredecessor(ctx, c, stored); err != nil {
 		return d.fail(ctx, c, "delete", err)
-	} else if customdiff.LeftToParent(ctx) {
-		return nil
+	}
+	if customdiff.LeftToParent(ctx) {
+		// A parent that has been renamed since the plan is not dropped, and takes nothing along.
+		if len(d.followRenames(ctx, c, d.Follows, d.startSystemID(ctx, c)())) == 0 {
+			return nil
+		}
+		stored = d.Decode(c.values)
 	}
 	result, err := d.apply(ctx, c, d.Delete(ctx, stored))
 	if (result.Idle || errors.Is(err, pgerror.ErrNotFound)) && len(d.followRenames(ctx, c, d.Follows, d.startSystemID(ctx, c)())) > 0 {
