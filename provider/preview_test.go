@@ -93,6 +93,9 @@ func take(writes []netproxy.Statement, from int, steps ...previewedStep) int {
 // in the order shown, and no others.
 func applyAsPreviewed(t *testing.T, e *acctest.Env, flags ...string) *acctest.Plan {
 	t.Helper()
+	if e.Service() == acctest.Neon { // No plan can foresee that the server will refuse a verifier.
+		e.SetProvider("password_hashing", `"server"`)
+	}
 	plan := e.Plan(flags...)
 	e.Proxy().Record()
 	plan.TryApply("-parallelism=1").ExpectSuccess()

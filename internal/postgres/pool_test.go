@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 // Every operation that needs a database to itself runs at once, with reads of those databases in between.
@@ -55,8 +56,11 @@ func TestMoreDatabasesThanTheServerHasConnections(t *testing.T) {
 		})
 	}
 	must(t, group.Wait())
-	c.Close()
-	s.expect("11", "SELECT count(*) FROM pg_namespace WHERE nspname ~ '^s[0-9]'", "3")
+	// psql might find the server still full.
+	rows, err := c.Reader().Start(t.Context(), "11", statement.Select("SELECT FROM pg_namespace WHERE nspname ~ '^s[0-9]'"))()
+	if must(t, err); len(rows) != 3 {
+		t.Errorf("the last database has %d schemas", len(rows))
+	}
 }
 
 func TestProviderDatabaseAsTemplate(t *testing.T) {
