@@ -10,6 +10,7 @@ import (
 func TestAdminKeepsItsWayIn(t *testing.T) {
 	const everyone, connects = "postgresql_grant.everyone", "SELECT has_database_privilege('public', 'ledger', 'CONNECT'), has_database_privilege('service_admin', 'ledger', 'CONNECT')"
 	e := loaded(t, "admin-locks-itself-out", acctest.Managed())
+	e.RequireServer(15) // Earlier, the superuser owns the public schema of a new database.
 	e.Plan().ExpectWarning("The admin keeps CONNECT", "ledger").Converge()
 	e.Expect(pg, connects, "f|t")
 
