@@ -1,7 +1,7 @@
-// Package plantest plans a resource in process, with no Terraform binary, to unit-test its rules.
+// Package plantest tests the plans of SDKv2 resources in process, with no Terraform binary.
 //
-// It makes the calls that Terraform would, through customdiff.NewServer: it validates the configuration, proposes a new
-// state, plans, and plans again for a replacement. It does not refresh, apply, or model lifecycle blocks.
+// [Audit] finds a resource's plan bugs by itself. [Plan] plans one case, and a [Workspace] runs whole lifecycles of resources
+// whose CRUD functions work on a fake. All make the calls that Terraform would, through customdiff.NewServer.
 package plantest
 
 import (
@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+
+	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -33,13 +35,20 @@ type Case struct {
 	Config Values
 	// Replace asks for a replacement, as -replace and replace_triggered_by do.
 	Replace bool
+	// Meta, unless it is nil, is what the resource's rules get in place of the provider's meta.
+	Meta any
 }
 
-// Plan plans one resource of a provider that has no meta. The error is for a Case that does not fit the schema;
+// Plan plans one resource. The error is for a Case that does not fit the schema;
 // what the provider reports is in the Result.
 func Plan(resource *schema.Resource, c Case) (Result, error) {
-	const name = "test_resource"
-	return New(&schema.Provider{ResourcesMap: map[string]*schema.Resource{name: resource}}).Plan(context.Background(), name, c)
+	return New(providerOf(resource)).Plan(context.Background(), onlyType, c)
+}
+
+const onlyType = "test_resource"
+
+func providerOf(resource *schema.Resource) *schema.Provider {
+	return &schema.Provider{ResourcesMap: map[string]*schema.Resource{onlyType: resource}}
 }
 
 // A Planner stands for one run of terraform plan. Plan a parent before its children, as Terraform does.
@@ -53,36 +62,46 @@ func New(provider *schema.Provider) *Planner {
 	return &Planner{provider, customdiff.NewServer(provider)}
 }
 
-// Plan plans one resource of the given type, as the function [Plan] does.
+// Plan plans one resource of the given type, as the function [Plan] does. A case with a Meta is planned apart from the others.
 func (p *Planner) Plan(ctx context.Context, typeName string, c Case) (Result, error) {
-	resource := p.provider.ResourcesMap[typeName]
-	if resource == nil {
-		return Result{}, fmt.Errorf("plantest: the provider has no resource %q", typeName)
-	}
-	if c.Prior == nil && c.Config == nil {
-		return Result{}, errors.New("plantest: the case has neither a Prior nor a Config; use Values{} for an empty one")
-	}
-	described, err := (&schema.Provider{ResourcesMap: map[string]*schema.Resource{typeName: resource}}).GRPCProvider().
-		GetProviderSchema(ctx, &tfprotov5.GetProviderSchemaRequest{})
+	t, err := typeOf(ctx, p.provider, typeName)
 	if err != nil {
-		return Result{}, fmt.Errorf("plantest: %w", err)
+		return Result{}, err
 	}
-	r := run{server: p.server, typeName: typeName, fields: resource.SchemaMap(), block: described.ResourceSchemas[typeName].Block, stateType: resource.CoreConfigSchema().ImpliedType()}
+	server := p.server
+	if c.Meta != nil {
+		server = serveWith(p.provider, c.Meta)
+	}
+	prior, config, err := t.decodeCase(c)
+	if err != nil {
+		return Result{}, err
+	}
+	planned, err := t.validateAndPlan(ctx, server, proposal{prior: instance{value: prior}, config: config, replace: c.Replace})
+	return planned.Result, err
+}
+
+func serveWith(provider *schema.Provider, meta any) tfprotov5.ProviderServer {
+	copied := *provider
+	copied.SetMeta(meta)
+	return customdiff.NewServer(&copied)
+}
+
+func (t resourceType) decodeCase(c Case) (prior, config cty.Value, err error) {
+	if c.Prior == nil && c.Config == nil {
+		return prior, config, errors.New("plantest: the case has neither a Prior nor a Config; use Values{} for an empty one")
+	}
 	if c.Prior != nil && c.Prior["id"] == nil {
 		c.Prior = maps.Clone(c.Prior)
 		c.Prior["id"] = "test"
 	}
-	prior, err := r.object(c.Prior)
-	if err == nil && !prior.IsWhollyKnown() {
+	if prior, err = t.object(c.Prior); err == nil && !prior.IsWhollyKnown() {
 		err = errors.New("a state cannot hold Unknown")
 	}
 	if err != nil {
-		return Result{}, fmt.Errorf("plantest: Prior: %w", err)
+		return prior, config, fmt.Errorf("plantest: Prior: %w", err)
 	}
-	config, err := r.object(c.Config)
-	if err != nil {
-		return Result{}, fmt.Errorf("plantest: Config: %w", err)
+	if config, err = t.object(c.Config); err != nil {
+		err = fmt.Errorf("plantest: Config: %w", err)
 	}
-	err = r.plan(ctx, prior, config, c.Replace)
-	return r.result, err
+	return prior, config, err
 }

@@ -1,6 +1,7 @@
 package plantest
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
@@ -91,4 +92,12 @@ func pathOf(attribute *tftypes.AttributePath) (path cty.Path, key string) {
 		}
 	}
 	return path, strings.Join(steps, ".")
+}
+
+// err joins the errors of a plan that has failed.
+func (r Result) err() (err error) {
+	for _, d := range r.Errors {
+		err = errors.Join(err, errors.New(d.String()))
+	}
+	return err
 }

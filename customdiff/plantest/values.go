@@ -6,19 +6,28 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hashicorp/go-cty/cty/convert"
+
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 )
 
-func (r *run) object(values Values) (cty.Value, error) {
+func (t resourceType) object(values Values) (cty.Value, error) {
 	if values == nil {
-		return cty.NullVal(r.stateType), nil
+		return cty.NullVal(t.stateType), nil
 	}
-	return fromGo(values, r.stateType, r.block, "")
+	return fromGo(values, t.stateType, t.block, "")
 }
 
 // fromGo converts a Go value. block describes the object that t is or holds, if that is a block.
 func fromGo(x any, t cty.Type, block *tfprotov5.SchemaBlock, key string) (cty.Value, error) {
+	if referred, ok := x.(cty.Value); ok {
+		converted, err := convert.Convert(referred, t)
+		if err != nil {
+			err = fmt.Errorf("%s: %w", strings.TrimPrefix(key, "."), err)
+		}
+		return converted, err
+	}
 	given := reflect.ValueOf(x)
 	switch kind := given.Kind(); {
 	case x == nil && block != nil && t.IsCollectionType(): // Blocks that are left out are empty, not null.

@@ -31,8 +31,9 @@ func clusterResource() *schema.Resource {
 	return resource
 }
 
-func serverPicksZero(_, prior, planned string, _ *schema.ResourceData) bool {
-	return prior != "" && planned == "0"
+// serverPicksZero asks the raw configuration, because an unknown number also reads as zero.
+func serverPicksZero(_, prior, planned string, d *schema.ResourceData) bool {
+	return prior != "" && planned == "0" && d.GetRawConfig().GetAttr("auto_scale").IsWhollyKnown()
 }
 
 func attachClusterCalls(resource *schema.Resource, flatten func(api.Cluster) attributes) {

@@ -41,7 +41,7 @@ func ChangesAt(path *tftypes.AttributePath, prior, planned cty.Value) bool {
 			return true
 		}
 		name := stepName(step)
-		prior, planned = partOf(prior, name), partOf(planned, name)
+		prior, planned = PartOf(prior, name), PartOf(planned, name)
 	}
 	return (!prior.IsNull() || !planned.IsNull()) && !prior.RawEquals(planned)
 }

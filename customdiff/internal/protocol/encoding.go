@@ -40,3 +40,21 @@ func AllowWriteOnly(req *tfprotov5.ValidateResourceTypeConfigRequest) {
 		field.Elem().FieldByName("WriteOnlyAttributesAllowed").SetBool(true)
 	}
 }
+
+// Identity is a resource's identity, or nil. Its type is one that only newer versions of the protocol have.
+type Identity any
+
+// IdentityIn returns a field of a response, if this version of the protocol has it.
+func IdentityIn[T any](resp *T, name string) Identity {
+	if field := reflect.ValueOf(resp).Elem().FieldByName(name); field.IsValid() && !field.IsNil() {
+		return field.Interface()
+	}
+	return nil
+}
+
+// PutIdentity sets a field of a request to what IdentityIn has returned.
+func PutIdentity[T any](req *T, name string, identity Identity) {
+	if identity != nil {
+		reflect.ValueOf(req).Elem().FieldByName(name).Set(reflect.ValueOf(identity))
+	}
+}

@@ -8,8 +8,8 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
 )
 
-// mapParts rebuilds a known object or collection from the edited parts. A step is a name, a key or a position.
-func mapParts(v cty.Value, edit func(step string, part cty.Value) cty.Value) cty.Value {
+// MapParts rebuilds a known object or collection from the edited parts. A step is a name, a key or a position.
+func MapParts(v cty.Value, edit func(step string, part cty.Value) cty.Value) cty.Value {
 	t := v.Type()
 	if v.LengthInt() == 0 {
 		return v
@@ -67,7 +67,7 @@ func Rewrite(v cty.Value, steps []string, edit func(cty.Value) cty.Value) cty.Va
 	case len(steps) == 0:
 		return edit(v)
 	}
-	return mapParts(v, func(step string, part cty.Value) cty.Value {
+	return MapParts(v, func(step string, part cty.Value) cty.Value {
 		if steps[0] != attr.Wildcard && steps[0] != step {
 			return part
 		}

@@ -32,18 +32,18 @@ func WithPlaceholders(s *schema.Schema, v, config, prior cty.Value) cty.Value {
 	}
 	if v.Type().IsSetType() {
 		written := config.AsValueSlice()
-		return mapParts(v, func(step string, element cty.Value) cty.Value {
+		return MapParts(v, func(step string, element cty.Value) cty.Value {
 			return WithPlaceholders(partSchema(s, step), element, writtenAs(element, written), cty.NilVal)
 		})
 	}
-	return mapParts(v, func(step string, part cty.Value) cty.Value {
-		return WithPlaceholders(partSchema(s, step), part, partOf(config, step), partOf(prior, step))
+	return MapParts(v, func(step string, part cty.Value) cty.Value {
+		return WithPlaceholders(partSchema(s, step), part, PartOf(config, step), PartOf(prior, step))
 	})
 }
 
 func placeholder(s *schema.Schema, t cty.Type, prior cty.Value) cty.Value {
 	element := func(step string) cty.Value {
-		return placeholder(partSchema(s, step), t.ElementType(), partOf(prior, step))
+		return placeholder(partSchema(s, step), t.ElementType(), PartOf(prior, step))
 	}
 	switch {
 	case t == cty.String:
@@ -62,7 +62,7 @@ func placeholder(s *schema.Schema, t cty.Type, prior cty.Value) cty.Value {
 	fields := map[string]cty.Value{}
 	for name, fieldType := range t.AttributeTypes() {
 		if field := partSchema(s, name); field == nil || attr.IsArgument(field) {
-			fields[name] = placeholder(field, fieldType, partOf(prior, name))
+			fields[name] = placeholder(field, fieldType, PartOf(prior, name))
 		} else {
 			fields[name] = cty.NullVal(fieldType)
 		}
@@ -80,8 +80,8 @@ func partSchema(s *schema.Schema, step string) *schema.Schema {
 	return attr.ElementOf(s)
 }
 
-// partOf returns the part of a value at a name, a key or a position, or null if the value has no such part.
-func partOf(v cty.Value, step string) cty.Value {
+// PartOf returns the part of a value at a name, a key or a position, or null if the value has no such part.
+func PartOf(v cty.Value, step string) cty.Value {
 	if !v.IsNull() && v.IsKnown() {
 		switch t := v.Type(); {
 		case t.IsObjectType():

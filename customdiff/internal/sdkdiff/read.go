@@ -52,10 +52,11 @@ func (r flatReader) read(s *schema.Schema, address string) attr.Value {
 }
 
 func (r flatReader) text(address string) (text string, present bool) {
-	if change := r.changes[address]; change != nil {
+	text, present = r.state.Attributes[address]
+	// Under ignore_changes the configuration has the stored text, which the SDK gives to a StateFunc once more.
+	if change := r.changes[address]; change != nil && (!present || change.NewExtra != any(text)) {
 		return change.New, !change.NewRemoved
 	}
-	text, present = r.state.Attributes[address]
 	return text, present
 }
 

@@ -2,9 +2,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/examples/internal/scenario"
@@ -30,6 +33,24 @@ func run(ctx context.Context, terraform toolchain.Terraform, dir string) error {
 		fmt.Printf("\n--- With %s\n\n", s.rule)
 		if err := s.tell(ctx, programs, dir, scenario.WithRules, s.cure); err != nil {
 			return err
+		}
+	}
+	return showAudit(ctx, provider)
+}
+
+// showAudit fails unless the audit has findings without the rules, and none with them.
+func showAudit(ctx context.Context, provider string) error {
+	fmt.Print("\n=== plantest.AuditProvider finds such faults by itself\n")
+	for _, run := range []struct{ title, rules string }{{"Without the rules", "off"}, {"With the rules", "on"}} {
+		audit := exec.CommandContext(ctx, provider, "audit")
+		audit.Env = append(os.Environ(), "EXAMPLE_RULES="+run.rules)
+		findings, err := audit.Output()
+		if err != nil {
+			return err
+		}
+		fmt.Printf("\n--- %s\n\n%s", run.title, cmp.Or(string(findings), "No findings.\n"))
+		if (len(findings) > 0) != (run.rules == "off") {
+			return errors.New("the demo expected findings without the rules, and none with them")
 		}
 	}
 	return nil
