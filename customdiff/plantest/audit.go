@@ -23,7 +23,8 @@ import (
 //		t.Error(finding)
 //	}
 //
-// It needs no rule of this toolkit, and calls no CRUD function. What it cannot check is a finding of the kind [NotCovered].
+// It needs no rule of this toolkit, and calls no CRUD function. An argument for which it finds no valid value, and a
+// rule that fails for lack of a meta, are findings of the kind [NotCovered].
 // Seeds are valid cases. They supply values that Audit cannot guess, states such as the server would leave, and the meta.
 //
 // What the SDK plans wrongly for the bare schema is no finding, and nor is a replacement or a rejection that a rule of this
@@ -50,12 +51,13 @@ func AuditProvider(provider *schema.Provider, meta any, seeds map[string][]Case)
 		}()
 	}
 	audits.Wait()
+	all := slices.Concat(found...)
 	for _, name := range slices.Sorted(maps.Keys(seeds)) {
 		if provider.ResourcesMap[name] == nil {
-			found = append(found, []Finding{{Kind: NotCovered, Resource: name, Detail: "It has seeds, and the provider has no such resource.", Cure: "correct the name."}})
+			all = append(all, Finding{Kind: NotCovered, Resource: name, Detail: "It has seeds, and the provider has no such resource.", Cure: "correct the name."})
 		}
 	}
-	return slices.Concat(found...)
+	return all
 }
 
 // auditor audits one resource.
@@ -65,8 +67,13 @@ type auditor struct {
 	// whole is the resource itself. withoutRules lacks its CustomizeDiff, and bare also its DiffSuppressFuncs.
 	whole, withoutRules, bare *schema.Provider
 
+	// seeded has what the seeds' states give the ID and the Computed attributes.
+	seeded    Values
 	arguments []*argument
 	findings  []Finding
+	// hasState is set once any state has planned no change, and refusedState is the last error about one that has not.
+	hasState     bool
+	refusedState string
 	// shrinking is set while a finding's case is being made smaller. What else shows meanwhile is not reported.
 	shrinking bool
 }
@@ -91,9 +98,16 @@ func audit(resource *schema.Resource, meta any, seeds []Case) []Finding {
 		return []Finding{{Kind: NotCovered, Detail: err.Error(), Cure: "correct the schema."}}
 	}
 	seeds = a.validSeeds(seeds)
+	a.seeded = Values{}
+	for _, seed := range slices.Backward(seeds) {
+		maps.Copy(a.seeded, seed.Prior)
+	}
 	a.arguments = argumentsOf(a.t.fields, "", seeds)
 	for _, base := range a.generate(seeds) {
 		a.check(base)
+	}
+	if !a.hasState && a.refusedState != "" {
+		a.notCovered("", "No change to an existing resource was checked, because each made-up state was refused: "+a.refusedState, "give Audit a seed with a Prior.")
 	}
 	slices.SortStableFunc(a.findings, func(x, y Finding) int {
 		return cmp.Or(cmp.Compare(x.Attribute, y.Attribute), cmp.Compare(x.Kind, y.Kind))

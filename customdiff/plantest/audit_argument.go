@@ -24,6 +24,8 @@ type argument struct {
 	choices []any
 	// covered is set once a valid configuration has had it.
 	covered bool
+	// inSet is set for a field of a set's blocks.
+	inSet bool
 }
 
 // argumentsOf lists a block before its fields.
@@ -36,7 +38,9 @@ func argumentsOf(fields map[string]*schema.Schema, prefix string, seeds []Case) 
 		a := &argument{key: prefix + name, schema: s}
 		if found = append(found, a); attr.HoldsBlocks(s) {
 			a.choices = []any{slices.Repeat([]any{Values{}}, max(s.MinItems, 1))}
-			found = append(found, argumentsOf(attr.FieldsOf(s), a.key+".0.", seeds)...)
+			for _, field := range argumentsOf(attr.FieldsOf(s), a.key+".0.", seeds) {
+				field.inSet, found = field.inSet || s.Type == schema.TypeSet, append(found, field)
+			}
 			continue
 		}
 		for _, seed := range seeds {
@@ -89,10 +93,20 @@ func (a *argument) guess() {
 			guesses = slices.Insert(guesses, 2, any(someJSON))
 		}
 	}
-	for _, v := range slices.Concat(guesses, likely, []any{element.Default}) {
-		if v != nil && reflect.TypeOf(v) == reflect.TypeOf(likelyValues(element)[0]) && validatorError(element, v) == "" {
-			a.offer(a.wrap(v))
+	if a.schema.MinItems > 2 {
+		likely = likelyValues(element)
+	}
+	valid := slices.DeleteFunc(slices.Concat(guesses, likely, []any{element.Default}), func(v any) bool {
+		return reflect.TypeOf(v) != reflect.TypeOf(likelyValues(element)[0]) || validatorError(element, v) != ""
+	})
+	for i, v := range valid {
+		choice := a.wrap(v)
+		if items, ok := choice.([]any); ok && attr.IsPrimitive(attr.ElementOf(a.schema)) { // A set would fold equal elements.
+			for j := range items {
+				items[j] = valid[(i+j)%len(valid)]
+			}
 		}
+		a.offer(choice)
 	}
 }
 
@@ -140,6 +154,10 @@ func (a *argument) wrap(v any) any {
 		return slices.Repeat([]any{wrap(attr.ElementOf(s))}, max(s.MinItems, 1))
 	}
 	return wrap(a.schema)
+}
+
+func (a *argument) othersThan(v any) []any {
+	return slices.DeleteFunc(slices.Clone(a.choices), func(other any) bool { return reflect.DeepEqual(v, other) })
 }
 
 func (a *argument) offer(v any) {

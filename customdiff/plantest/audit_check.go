@@ -1,6 +1,7 @@
 package plantest
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -24,19 +25,55 @@ func (a *auditor) check(base Case) {
 			if state != nil && (arg.schema.DiffSuppressFunc != nil || other != nil) && (other != nil || !arg.schema.Computed) {
 				a.examine(NeverSettles, key, respelled, a.overSpelling)
 			}
+			if state != nil && other != nil && arg.inSet && suppresses(arg, current, other) {
+				a.examine(NeverSettles, key, respelled, a.inRespelledSet)
+			}
+		}
+		for _, hidden := range unknownForms(arg, current) {
+			a.checkUnknown(key, replacing(key, hidden), Case{Config: base.Config})
+			if state != nil {
+				a.checkUnknown(key, replacing(key, hidden), existing)
+			}
 		}
 		if attr.HoldsBlocks(arg.schema) {
-			continue
-		}
-		for _, hidden := range unknownForms(current) {
-			a.checkUnknown(key, hidden, Case{Config: base.Config})
-			if state != nil {
-				a.checkUnknown(key, hidden, existing)
-			}
+			a.checkBlocks(arg, base.Config)
 		}
 		if state != nil {
 			a.checkEdits(arg, existing)
 		}
+	}
+}
+
+func replacing(key string, v any) func(Values) Values {
+	return func(config Values) Values { return with(config, key, v) }
+}
+
+// checkBlocks tries an empty block, and two blocks that differ in every argument.
+func (a *auditor) checkBlocks(blocks *argument, config Values) {
+	if empty := with(config, blocks.key, []any{Values{}}); a.validity(empty).Action != Failed {
+		a.observe(blocks.key, Case{Config: empty})
+	}
+	first, _ := valueAt(config, blocks.key+".0").(Values)
+	if blocks.schema.MaxItems == 1 || first == nil {
+		return
+	}
+	second := first
+	for _, arg := range a.arguments {
+		if name, _ := strings.CutPrefix(arg.key, blocks.key+".0."); first[name] != nil && len(arg.othersThan(first[name])) > 0 && !attr.HoldsBlocks(arg.schema) {
+			second = with(second, name, arg.othersThan(first[name])[0])
+		}
+	}
+	two := with(config, blocks.key, []any{first, second})
+	for _, name := range slices.Sorted(maps.Keys(first)) {
+		a.checkUnknown(blocks.key+".0."+name, func(config Values) Values {
+			items, _ := valueAt(config, blocks.key).([]any)
+			items = slices.Clone(items)
+			for i, item := range items {
+				block, _ := item.(Values)
+				items[i] = with(block, name, Unknown)
+			}
+			return with(config, blocks.key, items)
+		}, Case{Config: two})
 	}
 }
 
@@ -47,8 +84,14 @@ func (a *auditor) stateOf(c Case) Values {
 		return nil
 	}
 	for _, filled := range []bool{true, false} {
-		if state := first.applied(c.Prior, filled); a.plan(a.whole, Case{Prior: state, Config: c.Config}).Action == NoOp {
+		state := a.applied(first, c.Prior, filled)
+		if next := a.observe("", Case{Prior: state, Config: c.Config}); next.Action == NoOp {
+			a.hasState = true
 			return state
+		} else if next.isRejection() {
+			a.refusedState = next.Errors[0].String()
+		} else if !next.isValid() {
+			return nil // Zeros would only fail in another way.
 		}
 	}
 	return nil
@@ -56,11 +99,11 @@ func (a *auditor) stateOf(c Case) Values {
 
 // checkEdits changes an argument to other values, known and unknown.
 func (a *auditor) checkEdits(arg *argument, existing Case) {
-	current := valueAt(existing.Config, arg.key)
-	others := slices.DeleteFunc(slices.Clone(arg.choices), func(v any) bool { return reflect.DeepEqual(v, current) })
+	others := arg.othersThan(valueAt(existing.Config, arg.key))
 	for _, other := range others[:min(len(others), 2)] {
-		edited := Case{Prior: existing.Prior, Config: with(existing.Config, arg.key, other)}
-		a.checkUnknown(arg.key, unknownForms(other)[0], edited)
+		if !attr.HoldsBlocks(arg.schema) {
+			a.checkUnknown(arg.key, replacing(arg.key, Unknown), Case{Prior: existing.Prior, Config: with(existing.Config, arg.key, other)})
+		}
 	}
 	if removed := with(existing.Config, arg.key, nil); !arg.schema.Required {
 		a.observe(arg.key, Case{Prior: existing.Prior, Config: removed})
@@ -68,9 +111,13 @@ func (a *auditor) checkEdits(arg *argument, existing Case) {
 }
 
 // unknownForms returns a value as it can be before the apply: wholly unknown, or with an unknown element.
-func unknownForms(v any) []any {
+// Blocks are wholly unknown under a dynamic block.
+func unknownForms(arg *argument, v any) []any {
 	switch v := v.(type) {
 	case []any:
+		if attr.HoldsBlocks(arg.schema) {
+			break
+		}
 		return []any{Unknown, append([]any{Unknown}, v[1:]...)}
 	case Values:
 		if len(v) > 0 {
@@ -98,8 +145,8 @@ func respellings(arg *argument, v any) (found []any) {
 }
 
 // checkUnknown takes a case whose values are known, and hides the one at key.
-func (a *auditor) checkUnknown(key string, hidden any, known Case) {
-	hide := func(c Case) Case { return Case{Prior: c.Prior, Config: with(c.Config, key, hidden)} }
+func (a *auditor) checkUnknown(key string, hidden func(Values) Values, known Case) {
+	hide := func(c Case) Case { return Case{Prior: c.Prior, Config: hidden(c.Config), Meta: c.Meta} }
 	judge := func(c Case) (Kind, string) {
 		if valueAt(c.Config, key) == nil {
 			return "", ""
@@ -132,7 +179,8 @@ func (a *auditor) checkUnknown(key string, hidden any, known Case) {
 func (a *auditor) judgeUnknown(known, hidden Case, final, shown outcome) (Kind, string) {
 	switch {
 	case shown.isRejection():
-		if shown.hasFired(rejectingRule) || !a.plan(a.bare, hidden).isValid() {
+		// Unless a change to a known value passes, the rule may refuse every change.
+		if final.Action == NoOp || shown.hasFired(rejectingRule) || !a.plan(a.bare, hidden).isValid() {
 			return "", ""
 		}
 		return RejectsUnknown, "The plan fails with: " + shown.Errors[0].String()
@@ -168,7 +216,7 @@ func (a *auditor) unsettled(c Case) (detail string) {
 		return ""
 	}
 	for _, filled := range []bool{true, false} {
-		again := Case{Prior: first.applied(c.Prior, filled), Config: c.Config}
+		again := Case{Prior: a.applied(first, c.Prior, filled), Config: c.Config}
 		next := a.plan(a.whole, again)
 		if next.Action != Update && next.Action != Replace || a.plan(a.withoutRules, again).Action != NoOp {
 			return ""
@@ -188,10 +236,24 @@ func (a *auditor) overSpelling(c Case) string {
 		return ""
 	}
 	// An update that stores the difference has a purpose. A server that respells undoes what a replacement stores.
-	if next.Action == Update && a.plan(a.whole, Case{Prior: next.applied(c.Prior, true), Config: c.Config}).Action == NoOp {
+	if next.Action == Update && a.plan(a.whole, Case{Prior: a.applied(next, c.Prior, true), Config: c.Config}).Action == NoOp {
 		return ""
 	}
 	return "The schema takes the state and the configuration for the same, and a rule plans: " + describe(next, c.Prior)
+}
+
+// inRespelledSet is for a case in which a DiffSuppressFunc inside a set takes two values for the same.
+func (a *auditor) inRespelledSet(c Case) string {
+	if next := a.plan(a.whole, c); next.Action == Update || next.Action == Replace {
+		return "A set tells its blocks apart by their hash, whatever DiffSuppressFunc says, so this plans: " + describe(next, c.Prior) +
+			" Make it a list with Keyed, or give the set a hash function that ignores the spelling."
+	}
+	return ""
+}
+
+func suppresses(arg *argument, prior, planned any) (same bool) {
+	defer func() { _ = recover() }() // A function that needs its ResourceData gives no answer.
+	return arg.schema.DiffSuppressFunc != nil && arg.schema.DiffSuppressFunc(arg.key, fmt.Sprint(prior), fmt.Sprint(planned), nil)
 }
 
 func describe(o outcome, prior Values) string {

@@ -28,9 +28,9 @@ func (a *auditor) generate(seeds []Case) []Case {
 		return nil
 	}
 	cases = append(cases, Case{Config: smallest})
-	rounds := 2
+	rounds := fewestRounds
 	for _, arg := range a.arguments {
-		rounds = max(rounds, min(len(arg.choices), mostRounds))
+		rounds = max(rounds, len(arg.choices))
 	}
 	random := rand.New(rand.NewPCG(1, 1)) //nolint:gosec // The order must be the same in every run.
 	for round := range rounds {
@@ -53,7 +53,7 @@ func (a *auditor) generate(seeds []Case) []Case {
 	return cases
 }
 
-const mostRounds = 6
+const fewestRounds = 4
 
 func (arg *argument) timesCovered() int { return map[bool]int{true: 1}[arg.covered] }
 
@@ -73,12 +73,14 @@ func (a *auditor) find(config Values, arg *argument) (_ Values, found bool) {
 	if arg.covered {
 		return nil, false
 	}
-	for _, rival := range slices.Concat(arg.schema.ExactlyOneOf, arg.schema.ConflictsWith) {
-		if valueAt(config, rival) != nil {
-			config = with(config, rival, nil)
+	for _, outer := range a.arguments {
+		for _, rival := range slices.Concat(outer.schema.ExactlyOneOf, outer.schema.ConflictsWith) {
+			if strings.HasPrefix(arg.key+".", outer.key+".") && valueAt(config, rival) != nil {
+				config = with(config, rival, nil)
+			}
 		}
 	}
-	for i := range min(len(arg.choices), mostRounds) {
+	for i := range arg.choices {
 		if repaired, why := a.repair(a.adding(config, arg, i), arg); why == "" {
 			return repaired, true
 		}
@@ -90,14 +92,14 @@ func (a *auditor) find(config Values, arg *argument) (_ Values, found bool) {
 func (a *auditor) grow(config Values, order []*argument, round int) Values {
 	all := config
 	for _, arg := range order {
-		all = a.adding(all, arg, round)
+		all = a.adding(all, arg, a.choiceIn(round, arg))
 	}
 	if len(a.errorsOf(all)) == 0 {
 		return all
 	}
 	for range 2 {
 		order = slices.DeleteFunc(order, func(arg *argument) bool {
-			more := a.adding(config, arg, round)
+			more := a.adding(config, arg, a.choiceIn(round, arg))
 			if reflect.DeepEqual(more, config) || len(a.errorsOf(more)) == 0 {
 				config = more
 				return true
@@ -106,6 +108,12 @@ func (a *auditor) grow(config Values, order []*argument, round int) Values {
 		})
 	}
 	return config
+}
+
+// choiceIn gives an argument each of its choices in turn. Each time that they start again, it shifts them by its own position
+// among the arguments, so that other combinations come up.
+func (a *auditor) choiceIn(round int, arg *argument) int {
+	return round + round/max(len(arg.choices), 1)*slices.Index(a.arguments, arg)
 }
 
 // adding sets an argument, and whatever the schema then demands.

@@ -33,10 +33,10 @@ func (o outcome) isValid() bool { return o.Action != Failed }
 // isRejection reports whether the resource has refused the case on purpose.
 func (o outcome) isRejection() bool { return len(o.Errors) > 0 && !o.needsMeta && o.misuse() == "" }
 
-// misuse returns the error of a rule of this toolkit that does not fit the schema.
+// misuse returns the error of a rule, or of a call of the SDK's, that does not fit the schema.
 func (o outcome) misuse() string {
 	for _, d := range o.Errors {
-		if strings.Contains(d.Summary, "bug in the provider") && !o.needsMeta {
+		if brokenRule.MatchString(d.Summary) && !o.needsMeta {
 			return d.Summary
 		}
 	}
@@ -63,6 +63,9 @@ func (o outcome) entries(containing string) (entries []logEntry) {
 }
 
 var (
+	brokenRule = regexp.MustCompile(`bug in the provider|(SetNew|SetNewComputed|Clear)(: invalid key| only operates on computed keys)`)
+	// lackOfMeta matches what a rule says after it has asserted the meta's type, with or without a panic.
+	lackOfMeta    = regexp.MustCompile(`(?i)missingMeta|\bmeta\b|nil pointer|(provider|client) (is |was |has )?(not|un).{0,6}(configured|initiali)|unconfigured`)
 	replacingRule = regexp.MustCompile(`\)\.(ForceNew|ForceNewExcept|Recreate)\(|^ChildOf`)
 	rejectingRule = regexp.MustCompile(`is (not )?known.*\)\.Reject\(|^ChildOf`)
 )
@@ -77,13 +80,12 @@ func (a *auditor) plan(provider *schema.Provider, c Case) (o outcome) {
 	var log strings.Builder
 	_, lacksMeta := a.meta.(missingMeta)
 	defer func() {
-		failure := fmt.Sprint(o.Errors)
+		failure := fmt.Sprint(o.err())
 		if cause := recover(); cause != nil {
 			o.Action, o.panicked = Failed, fmt.Sprint(cause)
 			failure = o.panicked
 		}
-		// A rule that asserts the meta's type without a panic goes on with nil.
-		o.needsMeta = lacksMeta && (strings.Contains(failure, "missingMeta") || strings.Contains(o.panicked, "nil pointer"))
+		o.needsMeta = lacksMeta && lackOfMeta.MatchString(failure)
 		o.log = log.String()
 	}()
 	prior, config, err := a.t.decodeCase(c)
@@ -115,17 +117,23 @@ func (a *auditor) validity(config Values) (result Result) {
 	return result
 }
 
-// applied returns the state that an apply of the plan might leave. What is unknown keeps its prior value or, if it has none,
-// gets a made-up one: an empty collection, and a primitive that is zero unless filled is set.
-func (o outcome) applied(prior Values, filled bool) Values {
+// madeUpText has many parts, since rules often split an ID.
+const madeUpText = "arn:made:up:by:the:audit/a/b/c/d/e,f|g_h-i.j"
+
+// applied returns the state that an apply of the plan might leave. What is unknown keeps its prior value, or gets a seed's, or
+// else a made-up one: an empty collection, and a primitive that is zero unless filled is set.
+func (a *auditor) applied(o outcome, prior Values, filled bool) Values {
 	state := asValues(withGuesses(o.after.value, filled))
 	for name, v := range o.Planned {
-		if v == any(Unknown) && prior[name] != nil && o.Action == Update {
+		switch {
+		case v != any(Unknown):
+		case prior[name] != nil && o.Action == Update:
 			state[name] = prior[name]
+		case a.seeded[name] != nil:
+			state[name] = a.seeded[name]
+		case name == "id":
+			state[name] = madeUpText
 		}
-	}
-	if o.Planned["id"] == any(Unknown) && o.Action != Update {
-		state["id"] = "test"
 	}
 	return state
 }
@@ -137,7 +145,7 @@ func withGuesses(v cty.Value, filled bool) cty.Value {
 	case v.IsKnown():
 		return protocol.MapParts(v, func(_ string, part cty.Value) cty.Value { return withGuesses(part, filled) })
 	case t == cty.String:
-		return cty.StringVal(map[bool]string{true: "computed"}[filled])
+		return cty.StringVal(map[bool]string{true: madeUpText}[filled])
 	case t == cty.Number:
 		return cty.NumberIntVal(map[bool]int64{true: 1}[filled])
 	case t == cty.Bool:

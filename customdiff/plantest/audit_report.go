@@ -1,6 +1,7 @@
 package plantest
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ func (a *auditor) observe(key string, c Case) outcome {
 	o := a.plan(a.whole, c)
 	switch {
 	case o.needsMeta:
-		a.notCovered("", "A rule needs the provider's meta, so the plans that reach that rule were not checked.", "give a fake as the meta.")
+		a.notCovered("", "A rule seems to need the provider's meta, so the plans that reach that rule were not checked: "+cmp.Or(o.panicked, fmt.Sprint(o.err())), "give a fake as the meta.")
 	case o.panicked != "":
 		if !slices.ContainsFunc(a.findings, func(f Finding) bool { return f.Kind == Panics && f.Detail == o.panicked }) {
 			a.examine(Panics, key, c, func(c Case) string {
@@ -28,7 +29,7 @@ func (a *auditor) observe(key string, c Case) outcome {
 				return o.panicked
 			})
 		}
-	case o.misuse() != "":
+	case o.misuse() != "" && !slices.ContainsFunc(a.findings, func(f Finding) bool { return f.Detail == o.misuse() }):
 		a.examine(BrokenRule, "", c, func(c Case) string { return a.plan(a.whole, c).misuse() })
 	}
 	for _, entry := range a.loggedFailures(o) {
@@ -75,6 +76,9 @@ func (a *auditor) examine(kind Kind, key string, c Case, shows func(Case) (detai
 		}
 	}
 	f := Finding{Kind: kind, Attribute: cmp.Or(key, a.blame(c)), Detail: shows(c), Case: c}
+	if _, lacksMeta := a.meta.(missingMeta); !lacksMeta {
+		f.Case.Meta = a.meta
+	}
 	if f.Cure = cureFor(kind, f.Attribute); !a.has(kind, f.Attribute) {
 		a.findings = append(a.findings, f)
 	}

@@ -159,7 +159,7 @@ func TestWhatAuditCannotCheckIsNeitherABugNorAPass(t *testing.T) {
 			t.Errorf("with a seed for %s: %s", key, found)
 		}
 	}
-	if found := plantest.Audit(database(nil), plantest.Case{Config: plantest.Values{"nmae": "a"}}); summarize(found) != ": not covered" {
+	if found := plantest.Audit(database(nil), plantest.Case{Config: plantest.Values{"title": "a"}}); summarize(found) != ": not covered" {
 		t.Errorf("with a wrong seed: %s", found)
 	}
 }
@@ -192,6 +192,52 @@ func BenchmarkAuditOf100Resources(b *testing.B) {
 	for range b.N {
 		if found := plantest.AuditProvider(provider, nil, nil); len(found) != 100 {
 			b.Fatal(len(found))
+		}
+	}
+}
+
+func TestAuditOfRulesAsProvidersWriteThem(t *testing.T) {
+	changes := func(d *schema.ResourceDiff) bool { return d.Id() != "" && d.HasChange("size") }
+	for reason, c := range map[string]struct {
+		rule schema.CustomizeDiffFunc
+		want plantest.Kind
+	}{
+		"a typo that only an existing resource reaches": {byHand(func(d *schema.ResourceDiff) error {
+			if d.Id() != "" {
+				_ = d.Get("typo").(string)
+			}
+			return nil
+		}), plantest.Panics},
+		"a typo in a call whose error is returned": {byHand(func(d *schema.ResourceDiff) error {
+			if changes(d) {
+				return d.SetNewComputed("typo")
+			}
+			return nil
+		}), plantest.BrokenRule},
+		"an ID that is split": {byHand(func(d *schema.ResourceDiff) error {
+			if changes(d) {
+				_ = strings.Split(d.Id(), "/")[1]
+			}
+			return nil
+		}), ""},
+		"a value that may never change": {byHand(func(d *schema.ResourceDiff) error {
+			return map[bool]error{true: errors.New("the size is fixed")}[changes(d)]
+		}), ""},
+		"a state that cannot be made up": {byHand(func(d *schema.ResourceDiff) error {
+			return map[bool]error{true: errors.New("a wrong ID")}[d.Id() != "" && d.Id() != "db-1"]
+		}), plantest.NotCovered},
+		"a meta that is checked": {func(_ context.Context, d *schema.ResourceDiff, meta any) error {
+			_, ok := meta.(*client)
+			return map[bool]error{true: errors.New("the provider is not configured")}[changes(d) && !ok]
+		}, plantest.NotCovered},
+		"blocks that are taken to be known": {byHand(func(d *schema.ResourceDiff) error {
+			d.GetRawConfig().GetAttr("disk").AsValueSlice()
+			return nil
+		}), plantest.Panics},
+	} {
+		found := plantest.Audit(database(c.rule))
+		if c.want == "" && len(found) > 0 || c.want != "" && (len(found) != 1 || found[0].Kind != c.want) {
+			t.Errorf("%s: got %s, want %q", reason, found, c.want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package plantest
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -69,21 +70,35 @@ func withReferences(x any, resolve func(Reference) any) any {
 func (r Resource) evaluate(t resourceType, valueOf func(address string) cty.Value) (cty.Value, error) {
 	var missing error
 	resolved := withReferences(r.Values, func(reference Reference) any {
-		v := valueOf(reference.address)
-		for _, step := range strings.Split(reference.key, ".") {
-			switch {
-			case !v.IsKnown():
-				return Unknown
-			case v.Type().IsObjectType() && !v.Type().HasAttribute(step):
-				missing = fmt.Errorf("%s has no %q", reference.address, reference.key)
-				return nil
-			}
-			v = protocol.PartOf(v, step)
+		v, found := valueIn(valueOf(reference.address), reference.key)
+		if !found {
+			missing = fmt.Errorf("%s has no %q", reference.address, reference.key)
 		}
 		return v
 	})
+	if hasUnknown(withReferences(r.Values, func(Reference) any { return nil })) {
+		missing = errors.New("an apply cannot take Unknown; refer to a Computed attribute with Ref")
+	}
 	config, err := fromGo(resolved, t.stateType, t.block, "")
 	return config, cmp.Or(missing, err)
+}
+
+// valueIn follows a dotted key as Terraform follows a reference: into objects, lists and maps, and not into sets.
+func valueIn(v cty.Value, key string) (_ any, found bool) {
+	for steps := strings.Split(key, "."); len(steps) > 0; steps = steps[1:] {
+		switch t := v.Type(); {
+		case t.IsObjectType() && !t.HasAttribute(steps[0]), t.IsSetType(), t.IsPrimitiveType():
+			return nil, false
+		case !v.IsKnown():
+			return Unknown, true
+		case t.IsMapType():
+			steps = []string{strings.Join(steps, ".")} // A map's keys may have dots.
+		}
+		if v = protocol.PartOf(v, steps[0]); v.Type().Equals(cty.DynamicPseudoType) {
+			return nil, false
+		}
+	}
+	return v, true
 }
 
 // dependencies returns, for each address, all the addresses that it depends on, directly or not, and an order to plan them in.

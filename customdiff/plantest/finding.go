@@ -43,7 +43,7 @@ func (f Finding) String() string {
 		if f.Case.Prior != nil {
 			text += "Prior: " + literal(f.Case.Prior) + ", "
 		}
-		text += "Config: " + literal(f.Case.Config) + "}"
+		text += "Config: " + literal(f.Case.Config) + map[bool]string{true: ", Meta: meta"}[f.Case.Meta != nil] + "}"
 	}
 	if f.Final != nil {
 		text += "\n  At apply: " + literal(f.Final)

@@ -133,11 +133,13 @@ func TestWrongPlansAreErrors(t *testing.T) {
 		"inconsistent final plan: the update becomes a replacement": {
 			sdk.ForceNewIfChange("peer", func(_ context.Context, _, planned, _ any) bool { return planned != "" }), sized(plantest.Ref("machine.db", "id")),
 		},
-		"the next plan has machine.db update":     {sdk.ComputedIf("status", always), sized(nil)},
-		`machine.db has no "nmae"`:                {sdk.All(), sized(plantest.Ref("machine.db", "nmae"))},
-		"machine.x, which is not in the config":   {sdk.All(), sized(plantest.Ref("machine.x", "id"))},
-		"in a cycle":                              {sdk.All(), sized(plantest.Ref("machine.web", "id"))},
-		`IgnoreChanges: the schema has no "nmae"`: {sdk.All(), plantest.Configuration{"machine.db": {IgnoreChanges: []string{"nmae"}}}},
+		"the next plan has machine.db update":      {sdk.ComputedIf("status", always), sized(nil)},
+		`machine.db has no "title"`:                {sdk.All(), sized(plantest.Ref("machine.db", "title"))},
+		"machine.x, which is not in the config":    {sdk.All(), sized(plantest.Ref("machine.x", "id"))},
+		`machine.db has no "name.first"`:           {sdk.All(), sized(plantest.Ref("machine.db", "name.first"))},
+		"cannot take Unknown":                      {sdk.All(), sized(plantest.Unknown)},
+		"in a cycle":                               {sdk.All(), sized(plantest.Ref("machine.web", "id"))},
+		`IgnoreChanges: the schema has no "title"`: {sdk.All(), plantest.Configuration{"machine.db": {IgnoreChanges: []string{"title"}}}},
 	} {
 		w, _ := start(c.rule)
 		if _, err := w.Apply(context.Background(), sized(nil)); err != nil {
