@@ -22,12 +22,13 @@ func TestRoleDropLosesNoObjectThatComesMeanwhile(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := applied(t, "role-drop-loses-table", acctest.Provider("lock_timeout", "0"))
-			e.SQL("shop", "GRANT CREATE ON SCHEMA public TO app; GRANT app TO worker")
+			e.SQL("shop", "GRANT CREATE ON SCHEMA public TO PUBLIC; GRANT app TO worker")
 			worker, reader := e.Session("worker", "shop"), e.Session(pgserver.Superuser, "shop")
 			worker.Exec("SET ROLE app; CREATE TABLE first (id int)")
 			reader.Exec("BEGIN; SELECT FROM first")
 			destroy := e.Start("destroy", "-auto-approve")
-			e.AwaitLockWait()
+			// The trial that comes first gives up after half a second.
+			e.Await(pg, "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND now() - query_start > '0.8 s'", "1")
 			worker.Exec("CREATE " + c.create)
 			reader.Exec("COMMIT")
 			if c.refusal != "" {

@@ -69,6 +69,7 @@ type auditor struct {
 
 	// seeded has what the seeds' states give the ID and the Computed attributes.
 	seeded    Values
+	outcomes  map[planKey]outcome
 	arguments []*argument
 	findings  []Finding
 	// hasState is set once any state has planned no change, and refusedState is the last error about one that has not.
@@ -92,7 +93,7 @@ func audit(resource *schema.Resource, meta any, seeds []Case) []Finding {
 	}
 	withoutRules := *resource
 	withoutRules.CustomizeDiff = nil
-	a := &auditor{meta: meta, whole: providerOf(resource), withoutRules: providerOf(&withoutRules), bare: providerOf(bareResource(resource))}
+	a := &auditor{outcomes: map[planKey]outcome{}, meta: meta, whole: providerOf(resource), withoutRules: providerOf(&withoutRules), bare: providerOf(bareResource(resource))}
 	var err error
 	if a.t, err = typeOf(context.Background(), a.whole, onlyType); err != nil {
 		return []Finding{{Kind: NotCovered, Detail: err.Error(), Cure: "correct the schema."}}
@@ -103,8 +104,8 @@ func audit(resource *schema.Resource, meta any, seeds []Case) []Finding {
 		maps.Copy(a.seeded, seed.Prior)
 	}
 	a.arguments = argumentsOf(a.t.fields, "", seeds)
-	for _, base := range a.generate(seeds) {
-		a.check(base)
+	for i, base := range a.generate(seeds) {
+		a.check(base, i < len(seeds))
 	}
 	if !a.hasState && a.refusedState != "" {
 		a.notCovered("", "No change to an existing resource was checked, because each made-up state was refused: "+a.refusedState, "give Audit a seed with a Prior.")

@@ -24,6 +24,8 @@ type argument struct {
 	choices []any
 	// covered is set once a valid configuration has had it.
 	covered bool
+	// edits counts the cases in which it has been changed.
+	edits int
 	// inSet is set for a field of a set's blocks.
 	inSet bool
 }

@@ -7,16 +7,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff/internal/attr"
 )
 
-// check runs every check on one valid case.
-func (a *auditor) check(base Case) {
+// mostEdits is in how many generated cases an argument is changed. Each takes several plans, where a create takes one.
+const mostEdits = 2
+
+// check runs the checks on one valid case.
+func (a *auditor) check(base Case, isSeed bool) {
 	a.examine(NeverSettles, "", base, a.unsettled)
 	state := a.stateOf(base)
+	var harmless []*argument
+	if !isSeed && state != nil {
+		harmless = a.harmlessTogether(Case{Prior: state, Config: base.Config}, a.arguments)
+	}
 	for _, arg := range a.arguments {
 		current := valueAt(base.Config, arg.key)
-		if current == nil {
+		if current == nil || slices.Contains(harmless, arg) {
 			continue
 		}
 		key, existing := arg.key, Case{Prior: state, Config: base.Config}
@@ -29,19 +38,53 @@ func (a *auditor) check(base Case) {
 				a.examine(NeverSettles, key, respelled, a.inRespelledSet)
 			}
 		}
-		for _, hidden := range unknownForms(arg, current) {
+		edits := state != nil && (isSeed || arg.edits < mostEdits)
+		for i, hidden := range unknownForms(arg, current) {
+			if i > 0 && arg.edits > 0 && !isSeed {
+				break
+			}
 			a.checkUnknown(key, replacing(key, hidden), Case{Config: base.Config})
-			if state != nil {
+			if edits {
 				a.checkUnknown(key, replacing(key, hidden), existing)
 			}
 		}
 		if attr.HoldsBlocks(arg.schema) {
 			a.checkBlocks(arg, base.Config)
 		}
-		if state != nil {
+		if edits {
 			a.checkEdits(arg, existing)
+			arg.edits++
 		}
 	}
+}
+
+// harmlessTogether saves plans on the plain arguments that an earlier case has checked one by one. It returns those with which
+// nothing is amiss when they are unknown at once. A bool or an enumeration often decides what a rule does with the others, so it stays known.
+func (a *auditor) harmlessTogether(existing Case, among []*argument) (plain []*argument) {
+	hidden, edited := existing.Config, existing.Config
+	for _, arg := range among {
+		if current := valueAt(existing.Config, arg.key); current != nil && arg.edits > 0 && arg.isPlain() {
+			plain, hidden, edited = append(plain, arg), with(hidden, arg.key, Unknown), with(edited, arg.key, arg.othersThan(current)[0])
+		}
+	}
+	if len(plain) < 3 {
+		return nil
+	}
+	for _, known := range []Case{{Config: existing.Config}, {Prior: existing.Prior, Config: edited}} {
+		shown, final := a.plan(a.whole, Case{Prior: known.Prior, Config: hidden}), a.plan(a.whole, known)
+		if !shown.isValid() || shown.Action == Replace || final.Action != shown.Action || disagreement(shown, final) != "" {
+			return slices.Concat(a.harmlessTogether(existing, plain[:len(plain)/2]), a.harmlessTogether(existing, plain[len(plain)/2:]))
+		}
+	}
+	return plain
+}
+
+func (a *argument) isPlain() bool {
+	if attr.HoldsBlocks(a.schema) || len(a.choices) != 2 || a.schema.ForceNew || a.schema.Computed {
+		return false
+	}
+	s := a.element()
+	return s.Type != schema.TypeBool && s.ValidateFunc == nil && s.ValidateDiagFunc == nil && !hasPlanFunctions(map[string]*schema.Schema{"": a.schema})
 }
 
 func replacing(key string, v any) func(Values) Values {
@@ -105,7 +148,7 @@ func (a *auditor) checkEdits(arg *argument, existing Case) {
 			a.checkUnknown(arg.key, replacing(arg.key, Unknown), Case{Prior: existing.Prior, Config: with(existing.Config, arg.key, other)})
 		}
 	}
-	if removed := with(existing.Config, arg.key, nil); !arg.schema.Required {
+	if removed := with(existing.Config, arg.key, nil); !arg.schema.Required && arg.edits == 0 {
 		a.observe(arg.key, Case{Prior: existing.Prior, Config: removed})
 	}
 }

@@ -76,7 +76,23 @@ func (o outcome) hasFired(name *regexp.Regexp) bool {
 }
 
 // plan does not validate. Each plan has a server of its own, so that no claim or replacement carries over.
-func (a *auditor) plan(provider *schema.Provider, c Case) (o outcome) {
+func (a *auditor) plan(provider *schema.Provider, c Case) outcome {
+	key := planKey{provider, literal(c.Prior), literal(c.Config), c.Prior == nil}
+	o, found := a.outcomes[key]
+	if !found {
+		o = a.planAnew(provider, c)
+		a.outcomes[key] = o
+	}
+	return o
+}
+
+type planKey struct {
+	provider      *schema.Provider
+	prior, config string
+	creating      bool
+}
+
+func (a *auditor) planAnew(provider *schema.Provider, c Case) (o outcome) {
 	var log strings.Builder
 	_, lacksMeta := a.meta.(missingMeta)
 	defer func() {

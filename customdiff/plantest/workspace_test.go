@@ -109,7 +109,7 @@ func TestFailuresLeaveWhatTerraformWould(t *testing.T) {
 		}
 	}
 	expect("a failed create stops its dependants", "create", "machine.db create, machine.web create", "create db0")
-	expect("and is tainted", "", "machine.db replace, machine.web create", "create db1, delete db0, create web2")
+	expect("and is tainted", "", "machine.db replace, machine.web create", "create db1, create web2, delete db0")
 	expect("a failed delete", "delete", "machine.db replace, machine.web update", "create db3, update web2, delete db1", "machine.db")
 	expect("leaves a deposed object", "", "machine.db (deposed) delete", "delete db1")
 	delete(fake.status, "web2")
