@@ -97,6 +97,9 @@ func New(t *testing.T, with ...Option) *Env {
 	e.workspace, err = workspace.New(found.terraform, t.TempDir())
 	e.check(err)
 
+	// Making the keys for TLS between Terraform and the provider would take half of a test's time.
+	e.Setenv("TF_DISABLE_PLUGIN_TLS", "1")
+	e.Setenv("GOGC", "400")
 	if e.initPending = o.mirror || !found.terraform.AtLeast("0.14"); e.initPending {
 		e.Mirror(Source, "0.1.0", found.provider)
 	} else {
