@@ -95,13 +95,13 @@ func (s *scope) setNew(target attr.Route, condition truth.Truth, get func(*scope
 		switch prior, planned := place[attr.Prior], place[attr.Planned]; {
 		case !want.IsKnown():
 			err = cmp.Or(err, s.planUnknown(planned))
-		case planned.Presence == attr.Known && attr.Differs(planned, want.Stored()) == truth.No:
-			continue
 		case prior.IsKnown() && s.StaysAsIs(prior, want):
 			if !s.MayKeep(prior, planned) {
 				continue
 			}
 			s.SetPrior(planned.Address, prior.Address)
+		case planned.Presence == attr.Known && attr.Differs(planned, want.Stored()) == truth.No:
+			continue
 		case strings.Contains(planned.Address, ".") || want.Schema.Type == schema.TypeMap || want.Empty() == truth.Yes && want.Schema.Type == schema.TypeString:
 			s.SetValue(planned, want)
 		default:
