@@ -27,7 +27,7 @@ require (
 	github.com/jackc/pgservicefile v0.0.0-20240606120523-5a60cdf6a761
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/mitchellh/copystructure v1.2.0
-	github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff v0.0.0-20270102174441-803b2307ca5f
+	github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff v0.0.0-20270102180044-6ad137fc19b7
 	github.com/xdg-go/scram v1.4.1
 	github.com/xdg-go/stringprep v1.0.5
 	github.com/zclconf/go-cty v1.19.0
