@@ -64,17 +64,19 @@ func configure(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics
 	}
 	dialer := connect.New(settings.Connect)
 	return resource.NewSession(executor.New(executor.Options{
-		Connect:        dialer.Connect,
-		ExpectPassword: dialer.ExpectPassword,
-		Hashing:        settings.Hashing,
-		Log:            logStatement,
-		Database:       settings.Database,
-		Admin:          settings.Admin,
-		Heir:           settings.Heir,
-		ReadVerifiers:  settings.Superuser,
-		MaxConnections: settings.MaxConnections,
-		ExpectedMajor:  settings.ExpectedMajor,
-		LockTimeout:    settings.LockTimeout,
+		Connect:               dialer.Connect,
+		ConnectForReplication: dialer.ConnectForReplication,
+		ConnectToPublisher:    connect.ToPublisher,
+		ExpectPassword:        dialer.ExpectPassword,
+		Hashing:               settings.Hashing,
+		Log:                   logStatement,
+		Database:              settings.Database,
+		Admin:                 settings.Admin,
+		Heir:                  settings.Heir,
+		ReadVerifiers:         settings.Superuser,
+		MaxConnections:        settings.MaxConnections,
+		ExpectedMajor:         settings.ExpectedMajor,
+		LockTimeout:           settings.LockTimeout,
 	}), shown), diags
 }
 

@@ -19,7 +19,7 @@ func TestPublicationsAreComparedByMeaning(t *testing.T) {
 	e.SQL(pg, `CREATE ROLE "Night-Shift"; GRANT CREATE ON DATABASE postgres TO "Night-Shift"; CREATE TABLE "Pears.v2" (); CREATE TABLE child () INHERITS ("Pears.v2")`)
 	edit(t, e, `= "bare"`, "= \"Bare-All\"\n owner = \"Night-Shift\"", `["apples"]`, `["public.Pears.v2"]`, `"update", "insert"`, `"DELETE"`, `["public.crates"]`, "[]")
 	e.Plan().Expect(all(update, "postgresql_publication.bare", "postgresql_publication.ordered", "postgresql_publication.parted")).Converge()
-	e.Expect(pg, "SELECT pubname, tablename FROM pg_publication_tables", "Bare-All|Pears.v2")
+	e.Expect(pg, "SELECT pubname, tablename FROM pg_publication_tables ORDER BY 2", "Bare-All|Pears.v2\nBare-All|child")
 	e.Expect(pg, "SELECT pubinsert, pubdelete FROM pg_publication WHERE pubname = 'ordered'", "f|t")
 	edit(t, e, `"DELETE"`, `"insert", "INSERT"`)
 	e.PlanFails().ExpectErrorAt("INSERT", "twice")
@@ -94,4 +94,31 @@ func TestListReplacesAllTables(t *testing.T) {
 	edit(t, e, "all_tables = true", `tables = ["apples"]`)
 	e.Plan().Expect(changes{harvest: replace}).Converge()
 	e.Expect(pg, "SELECT tablename FROM pg_publication_tables", "apples")
+}
+
+func TestPublicationWarnsOfATableWithoutReplicaIdentity(t *testing.T) {
+	e := loaded(t, "publication-breaks-updates")
+	e.Plan().ExpectWarning("replica identity", "public.events", "primary key", "publish_param")
+	e.SQL(pg, `ALTER TABLE events REPLICA IDENTITY FULL; CREATE TABLE crates (id int) PARTITION BY LIST (id);
+		CREATE TABLE keyed PARTITION OF crates (PRIMARY KEY (id)) FOR VALUES IN (1); CREATE TABLE keyless PARTITION OF crates DEFAULT`)
+	e.Plan().ExpectNoWarnings()
+	edit(t, e, `"public.events"`, `"public.events", "crates"`)
+	e.Plan().ExpectWarning("DELETE of public.keyless.")
+	edit(t, e, `"crates"]`, `"crates"]`+"\n publish_param = [\"insert\"]")
+	e.Plan().ExpectNoWarnings()
+}
+
+func TestPublicationHasInheritanceChildren(t *testing.T) {
+	const published = "SELECT string_agg(tablename, ',' ORDER BY tablename) FROM pg_publication_tables"
+	e := configured(t, "CREATE TABLE fruit (); CREATE TABLE apples () INHERITS (fruit); CREATE TABLE russets () INHERITS (apples); CREATE TABLE nuts ()",
+		`@publication.p name = "p"; tables = ["fruit", "russets"]`)
+	e.Expect(pg, published, "apples,fruit,russets")
+	e.SQL(pg, "CREATE TABLE pears () INHERITS (fruit)")
+	e.ExpectEmptyPlan()
+	edit(t, e, `"russets"`, `"nuts"`)
+	e.Converge()
+	e.Expect(pg, published, "apples,fruit,nuts")
+	edit(t, e, `"fruit", `, "")
+	e.Converge()
+	e.Expect(pg, published, "nuts")
 }

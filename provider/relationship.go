@@ -21,10 +21,11 @@ const (
 	serverKind    = "server"
 
 	// These have no children. They are parents so that their Delete learns of its successor.
-	indexKind       = "index"
-	publicationKind = "publication"
-	settingKind     = "setting"
-	labelKind       = "security label"
+	indexKind        = "index"
+	publicationKind  = "publication"
+	subscriptionKind = "subscription"
+	settingKind      = "setting"
+	labelKind        = "security label"
 
 	localSchemaKind = "local schema"
 	// wrapperKind is an extension, taken to bring the foreign-data wrapper of the same name.

@@ -31,6 +31,7 @@ func publicationResource() *resource.Definition[publicationModel] {
 	operations.MinItems = 1
 	operations.Elem = &schema.Schema{Type: schema.TypeString, ValidateFunc: validation.StringInSlice(postgres.PublishedOperations(), true)}
 	tables := attribute.Computed(attribute.TextSet("The tables, as `schema.table` or a bare name, unquoted. Their row filters and column lists are left alone. " +
+		"A table is published with the inheritance children that it has at that time. " +
 		"No other table is then published, apart from those of `schemas`. Taking the argument out unpublishes them. With `all_tables`, this lists what is published."))
 	tables.ConflictsWith = []string{"all_tables", "table"}
 	blocks := &schema.Schema{
@@ -105,6 +106,7 @@ func publicationRules() resource.Rules {
 		customdiff.Validate("publish_param", rejectRepeats),
 		customdiff.When(customdiff.Configured("tables"), filtersRows(customdiff.Prior)).Warn("Publication has a row filter or a column list",
 			"It hides data from subscribers, and tables leaves it alone. Use table blocks to manage it."),
+		resource.WhenEdited(customdiff.When().WarnWith("Publication has a table without a usable replica identity", resource.Advice(describeUnidentified))),
 		resource.NeedsServer(13, "publish_via_partition_root_param", customdiff.Planned("publish_via_partition_root_param").Is(true)),
 		resource.NeedsServer(15, "schemas", customdiff.Not(customdiff.Planned("schemas").IsEmpty())),
 		resource.NeedsServer(15, "table", filtersRows(customdiff.Planned)),
@@ -142,7 +144,7 @@ func decodePublication(v attribute.Values) publicationModel {
 	if v.IsSet("table") {
 		p.Tables = &p.blocks
 	} else if v.IsSet("tables") && !p.AllTables {
-		p.Tables = new(attribute.Each(p.tables, func(name string) postgres.WantedTable { return postgres.WantedTable{Spelling: name, KeepFilter: true} }))
+		p.Tables = new(attribute.Each(p.tables, listedTable))
 	}
 	if len(p.schemas) > 0 {
 		p.Schemas = &p.schemas
@@ -157,6 +159,7 @@ func updatePublication(_ context.Context, prior, planned publicationModel) execu
 	if len(prior.schemas) > 0 || planned.Tables != nil {
 		planned.Schemas = &planned.schemas
 	}
+	planned.Listed = prior.tables
 	return postgres.UpdatePublication(prior.Name, planned.PublicationChange)
 }
 

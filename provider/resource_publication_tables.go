@@ -1,13 +1,16 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
@@ -32,6 +35,7 @@ func encodeTables(written []string, found postgres.Publication) []string {
 	if found.AllTables {
 		return slices.Clone(found.Everything)
 	}
+	found = found.WithoutChildrenOf(written, false)
 	spellings := map[postgres.Table]string{}
 	for _, m := range found.Members {
 		spellings[m.Table] = m.String()
@@ -50,6 +54,7 @@ func encodeTableBlocks(ctx context.Context, c *resource.Call, written []postgres
 	if slices.ContainsFunc(found.Members, func(m postgres.Member) bool { return m.Locked }) {
 		return nil, pgerror.ErrTableLocked
 	}
+	found = found.WithoutChildrenOf(attribute.Each(written, func(block postgres.WantedTable) string { return block.Spelling }), true)
 	var blocks []attribute.Map
 	find, placed := found.Finder(), map[postgres.Table]bool{}
 	for _, block := range written {
@@ -81,7 +86,7 @@ func sameTables(ctx context.Context, c resource.Comparison) (bool, error) {
 		written := slices.Sorted(slices.Values(v.Texts("tables")))
 		return slices.Equal(encodeTables(written, found), written)
 	}
-	return lists(c.Prior) && lists(c.Planned), err
+	return len(c.Prior.Texts("tables")) == len(c.Planned.Texts("tables")) && lists(c.Prior) && lists(c.Planned), err
 }
 
 func sameTableBlock(ctx context.Context, c resource.Comparison) (bool, error) {
@@ -95,4 +100,29 @@ func sameTableBlock(ctx context.Context, c resource.Comparison) (bool, error) {
 		return false, pgerror.ErrTableLocked
 	}
 	return postgres.SameExpression(ctx, c.Reader, found.Database, m.Table, m.Where, want.Where)
+}
+
+// describeUnidentified names the tables whose updates or deletes the planned publication would make fail.
+func describeUnidentified(ctx context.Context, r *executor.Reader, plan *customdiff.Values) (string, error) {
+	config := attribute.InPlan(plan, customdiff.Config)
+	want := postgres.PublicationChange{
+		Database:  cmp.Or(customdiff.Get[string](plan, customdiff.Current("database")), config.Name("database"), r.Database()),
+		AllTables: config.Flag("all_tables"),
+		Publish:   decodeOperations(attribute.InPlan(plan, customdiff.Planned)), Schemas: new(config.Names("schemas")),
+		Tables: new(append(attribute.Each(config.Blocks("table"), decodeTableBlock), attribute.Each(config.Texts("tables"), listedTable)...)),
+	}
+	if !plan.Known() {
+		return "", nil
+	}
+	tables, err := postgres.TablesLackingIdentity(ctx, r, want)
+	if len(tables) == 0 {
+		return "", err
+	}
+	return "Once this is applied, PostgreSQL refuses every published UPDATE and DELETE of " + sqltext.SomeOf(tables) + ". " +
+		"Give each table a primary key or another REPLICA IDENTITY, such as FULL, that covers its row filter and lies within its column list. " +
+		`Or leave "update" and "delete" out of publish_param.`, nil
+}
+
+func listedTable(spelling string) postgres.WantedTable {
+	return postgres.WantedTable{Spelling: spelling, KeepFilter: true}
 }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -20,21 +21,22 @@ func logicalSlotResource() *resource.Definition[postgres.Slot] {
 	return &resource.Definition[postgres.Slot]{
 		Kind:        "replication slot",
 		Description: "A logical replication slot. One that has lost its WAL is replaced.",
-		Schema: map[string]*schema.Schema{
-			"name":       slotNameAttribute(),
-			"database":   attribute.Database(),
-			"plugin":     attribute.ForceNew(attribute.RequiredText("The output plugin, such as `pgoutput`.")),
-			"wal_status": walStatusAttribute(),
-		},
+		Schema: withSlotAttributes(map[string]*schema.Schema{
+			"database":          attribute.Database(),
+			"plugin":            attribute.ForceNew(attribute.RequiredText("The output plugin, such as `pgoutput`.")),
+			"failover":          attribute.ServerFlag("Whether standbys keep a copy of it, so that its consumer can go on after a failover. Needs PostgreSQL 17."),
+			resource.ManagedKey: resource.ManagedAttribute(),
+		}),
 		Names:  []string{"database", "plugin"},
 		Rules:  logicalSlotRules(),
 		ID:     resource.DottedID("database", "name"),
 		Import: resource.ImportDotted("database", "name"),
 		Decode: func(v attribute.Values) postgres.Slot {
-			return postgres.Slot{Name: v.Text("name"), Database: v.Name("database"), Plugin: v.Name("plugin")}
+			return postgres.Slot{Name: v.Text("name"), Database: v.Name("database"), Plugin: v.Name("plugin"), Failover: v.Flag("failover"), Position: v.Text("start_lsn")}
 		},
 		Read: readLogicalSlot, Create: createSlot, Delete: deleteSlot,
-		Slow: true, // Creating a logical slot waits for the open transactions to end.
+		Update: func(_ context.Context, _, planned postgres.Slot) executor.Write { return postgres.UpdateSlot(planned) },
+		Slow:   true, // Creating a logical slot waits for the open transactions to end.
 	}
 }
 
@@ -42,18 +44,24 @@ func physicalSlotResource() *resource.Definition[postgres.Slot] {
 	return &resource.Definition[postgres.Slot]{
 		Kind:        "replication slot",
 		Description: "A physical replication slot. It reserves no WAL until a standby connects. One that has lost its WAL is replaced.",
-		Schema:      map[string]*schema.Schema{"name": slotNameAttribute(), "wal_status": walStatusAttribute()},
+		Schema:      withSlotAttributes(map[string]*schema.Schema{}),
 		Rules:       physicalSlotRules(),
 		ID:          resource.DottedID("name"),
 		Import:      resource.ImportDotted("name"),
-		Decode:      func(v attribute.Values) postgres.Slot { return postgres.Slot{Name: v.Text("name")} },
-		Read:        readPhysicalSlot, Create: createSlot, Delete: deleteSlot,
+		Decode: func(v attribute.Values) postgres.Slot {
+			return postgres.Slot{Name: v.Text("name"), Position: v.Text("start_lsn")}
+		},
+		Read: readPhysicalSlot, Create: createSlot, Delete: deleteSlot,
 	}
 }
 
 func logicalSlotRules() resource.Rules {
+	failover := resource.Undoable{"failover"}
 	return resource.Rules{
 		inDatabase(),
+		resource.TrackManaged(failover),
+		customdiff.When(failover.Removed()).SetNew("failover", false),
+		resource.NeedsServer(17, "failover", customdiff.Planned("failover").Is(true)),
 		replacedWhenLost("Its consumer has missed changes, and needs a fresh snapshot before it can follow a new slot."),
 	}
 }
@@ -72,8 +80,15 @@ func replacedWhenLost(consequence string) schema.CustomizeDiffFunc {
 	)
 }
 
-func slotNameAttribute() *schema.Schema {
-	return attribute.ForceNew(attribute.Validated(attribute.RequiredText("The slot's name, unique on the server."), validateSlotName()))
+// withSlotAttributes adds what both kinds of slot have.
+func withSlotAttributes(attributes map[string]*schema.Schema) map[string]*schema.Schema {
+	attributes["name"] = attribute.ForceNew(attribute.Validated(attribute.RequiredText("The slot's name, unique on the server."), validateSlotName()))
+	attributes["wal_status"] = attribute.ComputedText("`reserved`, `extended`, `unreserved`, or `lost` if the server has invalidated it for any reason. " +
+		"Empty while it has reserved nothing, and on PostgreSQL 12.")
+	attributes["invalidation_reason"] = attribute.ComputedText("Why the slot is lost, such as `wal_removed`. Empty before PostgreSQL 17.")
+	attributes["start_lsn"] = attribute.ComputedText("The slot's position in the WAL when Terraform made it or first saw it hold WAL. " +
+		"It changes only when the slot is replaced, so a consumer can refer to it.")
+	return attributes
 }
 
 func validateSlotName() schema.SchemaValidateDiagFunc {
@@ -82,9 +97,8 @@ func validateSlotName() schema.SchemaValidateDiagFunc {
 
 var slotName = regexp.MustCompile(`^[a-z0-9_]{1,63}$`)
 
-func walStatusAttribute() *schema.Schema {
-	return attribute.ComputedText("`reserved`, `extended`, `unreserved`, or `lost` if the server has invalidated it for any reason. " +
-		"Empty while it has reserved nothing, and on PostgreSQL 12.")
+func encodeSlot(found, stored postgres.Slot) attribute.Map {
+	return attribute.Map{"wal_status": found.WALStatus, "invalidation_reason": found.InvalidationReason, "start_lsn": cmp.Or(stored.Position, found.Position)}
 }
 
 // readLogicalSlot takes a slot of the same name in another database for somebody else's.
@@ -93,7 +107,13 @@ func readLogicalSlot(ctx context.Context, c *resource.Call, stored postgres.Slot
 	if err == nil && slot.Database != stored.Database {
 		err = fmt.Errorf("a logical slot %q in database %q %w", slot.Name, stored.Database, pgerror.ErrNotFound)
 	}
-	return attribute.Map{"plugin": slot.Plugin, "wal_status": slot.WALStatus}, err
+	encoded := encodeSlot(slot, stored)
+	// A slot that is in use gets its new failover from its subscription, later in the apply.
+	encoded["plugin"], encoded["failover"] = slot.Plugin, slot.Failover
+	if c.AfterWrite {
+		encoded["failover"] = stored.Failover
+	}
+	return encoded, err
 }
 
 func readPhysicalSlot(ctx context.Context, c *resource.Call, stored postgres.Slot) (attribute.Map, error) {
@@ -101,7 +121,7 @@ func readPhysicalSlot(ctx context.Context, c *resource.Call, stored postgres.Slo
 	if err == nil && slot.Plugin != "" {
 		err = pgerror.NotFound("a physical slot", slot.Name)
 	}
-	return attribute.Map{"wal_status": slot.WALStatus}, err
+	return encodeSlot(slot, stored), err
 }
 
 func createSlot(_ context.Context, slot postgres.Slot) executor.Write {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
@@ -16,19 +18,45 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-const (
-	statusRunning  = "running"
-	statusStarting = "starting"
-	statusStopped  = "stopped"
-	statusDisabled = "disabled"
-)
+const statusStarting = "starting"
 
 type subscriptionModel struct {
-	postgres.Subscription
-	createSlot, managesEnabled bool
+	postgres.SubscriptionChange
+	// writtenConnInfo is conninfo as it is in the state, and so is empty under conninfo_wo.
+	writtenConnInfo, connInfoVersion string
+	managesEnabled                   bool
+	refreshTriggers, managed         []string
 }
 
 func subscriptionResource() *resource.Definition[subscriptionModel] {
+	return &resource.Definition[subscriptionModel]{
+		Kind: "subscription",
+		Description: "A subscription. One whose slot is lost or gone is replaced, in the way that `on_gap` chooses. " +
+			"A plan names whatever else keeps it from replicating, and has it follow the tables of its publications.",
+		Schema: subscriptionSchema(),
+		Names:  []string{"name", "database", "publications"},
+		Rules:  slices.Concat(subscriptionRules(), subscriptionOptionRules(), subscriptionGapRules(), subscriptionHealthRules()),
+		ID:     resource.DottedID("database", "name"),
+		Import: resource.ImportDotted("database", "name"),
+		Decode: decodeSubscription,
+		Read:   readSubscription, Create: createSubscription, Update: updateSubscription, Delete: deleteSubscription,
+		AfterDelete: warnOfSlotLeft,
+		Succession: &resource.Succession[subscriptionModel]{
+			Keys: []string{"database", "name"},
+			Read: func(ctx context.Context, r *executor.Reader, s subscriptionModel) (postgres.Predecessor, error) {
+				return postgres.SubscriptionPredecessor(ctx, r, s.Subscription, s.managed)
+			},
+		},
+		Follows:            []resource.Named{{Key: "name", Kind: statement.Subscription}},
+		InProviderDatabase: func(attribute.Values) bool { return true },
+		AffectsOthers:      func(s subscriptionModel) bool { return s.CreateSlot },
+		BlocksParent:       true,
+		Adopts:             resource.AdoptsIdentical,
+		Slow:               true,
+	}
+}
+
+func subscriptionSchema() map[string]*schema.Schema {
 	publications := attribute.Required(attribute.TextSet("The publications to follow."))
 	publications.MinItems = 1
 	slot := attribute.ForceNew(attribute.Validated(attribute.OptionalText("The slot on the publisher. Defaults to the subscription's name."), validateSlotName()))
@@ -36,89 +64,89 @@ func subscriptionResource() *resource.Definition[subscriptionModel] {
 		name := attribute.Prior(d).Text("name")
 		return d.Id() != "" && attribute.Of(d).IsKnown("slot_name") && cmp.Or(prior, name) == cmp.Or(planned, name)
 	}
-	return &resource.Definition[subscriptionModel]{
-		Kind:        "subscription",
-		Description: "A subscription. A plan warns when it has stopped, and never replaces it for that: a new one would copy every table again.",
-		Schema: map[string]*schema.Schema{
-			"name":     attribute.ForceNew(attribute.RequiredText("The subscription's name.")),
-			"database": attribute.Database(),
-			"conninfo": {
-				Type: schema.TypeString, Required: true, Sensitive: true, ValidateFunc: validation.StringIsNotWhiteSpace,
-				Description: "The connection string for the publisher. Only a superuser can read it back.",
-			},
-			"publications": publications,
-			"slot_name":    slot,
-			"create_slot":  attribute.Flag(true, "Whether the slot on the publisher is created and dropped with the subscription."),
-			"enabled": {
-				Type: schema.TypeBool, Optional: true, Computed: true,
-				Description: "Whether it replicates. Left out, it starts enabled and is not managed.",
-			},
-			"status": attribute.ComputedText("`running`, `disabled`, or `stopped` if it is enabled and has no worker. Just after an apply it may be `starting`."),
+	return withSubscriptionOptions(map[string]*schema.Schema{
+		"name":     attribute.ForceNew(attribute.RequiredText("The subscription's name.")),
+		"database": attribute.Database(),
+		"conninfo": {
+			Type: schema.TypeString, Optional: true, Sensitive: true, ValidateFunc: validation.StringIsNotWhiteSpace, ExactlyOneOf: []string{"conninfo", "conninfo_wo"},
+			Description: "The connection string for the publisher. Only a superuser can read it back. Set either this or `conninfo_wo`.",
 		},
-		Names:  []string{"name", "database", "publications"},
-		Rules:  subscriptionRules(),
-		ID:     resource.DottedID("database", "name"),
-		Import: resource.ImportDotted("database", "name"),
-		Decode: decodeSubscription,
-		Read:   readSubscription, Create: createSubscription, Update: updateSubscription,
-		Delete: func(_ context.Context, s subscriptionModel) executor.Write {
-			return postgres.DropSubscription(s.Subscription, s.createSlot)
+		"conninfo_wo": {
+			Type: schema.TypeString, Optional: true, Sensitive: true, WriteOnly: true, ValidateFunc: validation.StringIsNotWhiteSpace, RequiredWith: []string{"conninfo_wo_version"},
+			Description: "The connection string, kept out of the plan and the state. It is sent when `conninfo_wo_version` changes.",
 		},
-		AfterDelete:        warnOfSlotLeft,
-		Follows:            []resource.Named{{Key: "name", Kind: statement.Subscription}},
-		InProviderDatabase: func(attribute.Values) bool { return true },
-		AffectsOthers:      func(s subscriptionModel) bool { return s.createSlot },
-		Adopts:             resource.AdoptsIdentical,
-		Slow:               true,
-	}
+		"conninfo_wo_version": {
+			Type: schema.TypeString, Optional: true, RequiredWith: []string{"conninfo_wo"},
+			Description: "Any text. Change it to send `conninfo_wo` again.",
+		},
+		"publications": publications,
+		"slot_name":    slot,
+		"create_slot":  attribute.Flag(true, "Whether the slot on the publisher is created and dropped with the subscription."),
+		"copy_data":    attribute.Flag(true, "Whether a table's existing rows are copied when the subscription takes the table on."),
+		"enabled":      attribute.ServerFlag("Whether it replicates. Left out, it starts enabled and is not managed."),
+		"on_gap": attribute.OneOf(attribute.OptionalText("What a replacement does about the changes that were missed. `recopy` empties the subscribed tables "+
+			"and copies them afresh. `accept` goes on with rows missing. Left out, a plan fails when the slot is lost or gone."), postgres.GapRecopy, postgres.GapAccept),
+		"slot_start_lsn": attribute.OptionalText("The `start_lsn` of the `postgresql_replication_slot` that it uses. " +
+			"A new slot then counts as a gap even if the provider cannot reach the publisher."),
+		"refresh_triggers": attribute.TextSet("Any texts, such as a publication's `tables`. When they change, the same apply fetches the list of published tables."),
+		"tables":           attribute.ComputedTextSet("The tables that it fills, as `schema.table`."),
+		"status": attribute.ComputedText("`running`, `disabled`, `slot_lost`, `slot_gone`, `publication_missing`, `copy_failing`, or `stopped` if it is enabled " +
+			"and has no worker for any other reason. Just after an apply it may be `starting`."),
+		resource.ManagedKey: resource.ManagedAttribute(),
+	})
 }
 
 func subscriptionRules() resource.Rules {
 	return resource.Rules{
-		// PostgreSQL refuses to drop a database that has a subscription, so this is deleted first.
-		customdiff.ChildOf(databaseKind, "database").RejectUnknown().Replace(),
+		// on_gap is part of the identity so that the delete of a replacement learns its planned value.
+		customdiff.Parent(subscriptionKind, "database", "name", "on_gap"),
+		inDatabaseWithData(),
 		resource.NeverReplacedOverUnknown("name", "slot_name"),
-		customdiff.When(customdiff.Changed()).Computed("status"),
-		customdiff.When(customdiff.Prior("status").Is(statusStopped)).Warn("Subscription has stopped",
-			"It is enabled and has no worker. The server's log has the cause, such as a conflict, or a slot that is lost or gone."),
-		customdiff.When(customdiff.Prior("status").Is(statusDisabled), customdiff.Or(customdiff.Not(customdiff.Configured("enabled")), customdiff.Planned("enabled").Is(true))).Warn("Subscription is disabled",
-			"It receives nothing, and its slot holds WAL on the publisher. Set enabled to true to resume it, or to false if this is meant."),
-		customdiff.When(customdiff.Replacing()).Warn("Replacing a subscription loses its place",
-			"Changes that it has not yet received are lost with its slot. The new one copies every table again, and stalls on rows that are still there."),
 	}
 }
 
 func decodeSubscription(v attribute.Values) subscriptionModel {
 	return subscriptionModel{
-		Subscription: postgres.Subscription{
-			Database: v.Name("database"), Name: v.Name("name"), Slot: v.Text("slot_name"), ConnInfo: v.Text("conninfo"),
-			Publications: v.Names("publications"), Enabled: v.Flag("enabled"),
+		SubscriptionChange: postgres.SubscriptionChange{
+			Subscription: postgres.Subscription{
+				Database: v.Name("database"), Name: v.Name("name"), Slot: v.Text("slot_name"), ConnInfo: cmp.Or(v.WriteOnlyText("conninfo_wo"), v.Text("conninfo")),
+				Publications: v.Names("publications"), Enabled: v.Flag("enabled"), Options: decodeSubscriptionOptions(v, v.IsSet),
+			},
+			CreateSlot: v.Flag("create_slot"), CopyData: v.Flag("copy_data"), OnGap: strings.ToLower(v.Text("on_gap")),
 		},
-		createSlot: v.Flag("create_slot"), managesEnabled: v.IsSet("enabled"),
+		writtenConnInfo: v.Text("conninfo"), connInfoVersion: v.Text("conninfo_wo_version"), managesEnabled: v.IsSet("enabled"),
+		refreshTriggers: v.Texts("refresh_triggers"), managed: v.Texts(resource.ManagedKey),
 	}
 }
 
 func readSubscription(ctx context.Context, c *resource.Call, stored subscriptionModel) (attribute.Map, error) {
-	found, err := postgres.ReadSubscription(ctx, c.Reader, stored.Subscription)
+	found, err := postgres.ReadSubscriptionHealth(ctx, c.Reader, stored.Subscription)
+	if err == nil && c.AfterWrite {
+		found.AskPublisher(ctx, c.Reader)
+	} else if err == nil {
+		err = found.Diagnose(ctx, c.Reader)
+	}
 	if err != nil {
 		return nil, err
 	}
-	status := statusStopped
-	switch {
-	case !found.Enabled:
-		status = statusDisabled
-	case found.Running:
-		status = statusRunning
-	case c.AfterWrite:
-		status = statusStarting
+	status := found.Status()
+	if c.AfterWrite {
+		if status == postgres.SubscriptionStopped || status == postgres.SubscriptionCopyFailing {
+			status = statusStarting
+		}
+		for _, w := range setUpWarnings(found) {
+			c.Warn(fmt.Sprintf("%s (%s.%s)", w.Summary, stored.Database, stored.Name), w.Detail)
+		}
 	}
-	encoded := attribute.Map{
-		"conninfo": cmp.Or(found.ConnInfo, stored.ConnInfo), "publications": found.Publications, "enabled": found.Enabled, "status": status,
-		resource.OIDsKey: statement.OIDs{"name": {found.OID}},
+	encoded := encodeSubscriptionOptions(found.Options)
+	encoded["publications"], encoded["enabled"], encoded["status"] = found.Publications, found.Enabled, status
+	encoded["tables"], encoded[resource.OIDsKey] = attribute.Each(found.Tables, postgres.SubscribedTable.String), statement.OIDs{"name": {found.OID}}
+	if c.Imported || stored.writtenConnInfo != "" {
+		encoded["conninfo"] = found.ConnInfo
 	}
 	// The server does not record who made the slot. On import, a slot with a name of its own is taken for somebody else's.
 	if c.Imported {
-		encoded["create_slot"] = found.Slot == found.Name
+		encoded["create_slot"] = found.Slot == found.Name || found.Detached
 	}
 	if found.Slot != "" && found.Slot != cmp.Or(stored.Slot, found.Name) {
 		encoded["slot_name"] = found.Slot
@@ -126,16 +154,25 @@ func readSubscription(ctx context.Context, c *resource.Call, stored subscription
 	return encoded, nil
 }
 
-func createSubscription(_ context.Context, s subscriptionModel) executor.Write {
+func createSubscription(ctx context.Context, s subscriptionModel) executor.Write {
 	s.Enabled = s.Enabled || !s.managesEnabled
-	return postgres.CreateSubscription(s.Subscription, s.createSlot)
+	return postgres.CreateSubscription(s.SubscriptionChange, resource.Predecessors(ctx)...)
 }
 
 func updateSubscription(_ context.Context, prior, planned subscriptionModel) executor.Write {
-	if planned.ConnInfo == prior.ConnInfo {
-		planned.ConnInfo = ""
+	planned.SendConnInfo = planned.writtenConnInfo != prior.writtenConnInfo || planned.connInfoVersion != prior.connInfoVersion
+	planned.Refresh = !slices.Equal(planned.refreshTriggers, prior.refreshTriggers)
+	for _, name := range prior.managed {
+		planned.Options[name] = cmp.Or(planned.Options[name], postgres.DefaultOption)
 	}
-	return postgres.UpdateSubscription(planned.Subscription)
+	return postgres.UpdateSubscription(planned.SubscriptionChange)
+}
+
+func deleteSubscription(ctx context.Context, s subscriptionModel) executor.Write {
+	if successor, replaced := resource.Successor(ctx); replaced && successor[2] != "" {
+		return postgres.DetachSubscription(s.Subscription, s.CreateSlot, postgres.Subscription{Database: successor[0], Name: successor[1]})
+	}
+	return postgres.DropSubscription(s.Subscription, s.CreateSlot)
 }
 
 func warnOfSlotLeft(_ context.Context, c *resource.Call, s subscriptionModel, result executor.Result) {

@@ -81,3 +81,25 @@ func TestCheckBlockSeesServerWideStatus(t *testing.T) {
 		t.Errorf("the outputs are %q", got)
 	}
 }
+
+func TestSlotFailoverChangesInPlace(t *testing.T) {
+	const feed = "postgresql_replication_slot.feed"
+	e := applied(t, "slot-lost-logical", acctest.Superuser())
+	start := e.Attr(feed, "start_lsn")
+	e.Expect(pg, "SELECT confirmed_flush_lsn FROM pg_replication_slots", start)
+	edit(t, e, "plugin", "failover = true\n plugin")
+	if e.Major() < 17 {
+		e.PlanFails().ExpectErrorAt("failover", "needs PostgreSQL 17")
+		return
+	}
+	e.SQL(pg, "CREATE TABLE apples (); SELECT pg_replication_slot_advance(slot_name, pg_current_wal_lsn()) FROM pg_replication_slots")
+	e.Plan().Expect(changes{feed: update}).Converge()
+	e.Expect(pg, "SELECT failover FROM pg_replication_slots", "t")
+	e.ExpectAttr(feed, "start_lsn", start)
+	e.Drift()
+	e.Plan().ExpectText(`"wal_removed"`).Apply()
+	e.Expect(pg, "SELECT failover, wal_status FROM pg_replication_slots", "t|reserved")
+	edit(t, e, "failover = true", "")
+	e.Converge()
+	e.Expect(pg, "SELECT failover FROM pg_replication_slots", "f")
+}

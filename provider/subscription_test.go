@@ -2,7 +2,7 @@ package provider_test
 
 import (
 	"fmt"
-	"os"
+	"strings"
 	"testing"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/acctest"
@@ -62,30 +62,45 @@ func TestDisabledSubscriptionWarnsAndIsNeverReplaced(t *testing.T) {
 	e.Expect(pg, "SELECT subenabled FROM pg_subscription", "f")
 }
 
-func TestSubscriptionWithoutItsSlot(t *testing.T) {
-	e, publisher := subscribed(t, "subscription-slot-lost")
-	e.RequireServer(13)
-	e.SQL(pg, "ALTER SUBSCRIPTION inflow DISABLE; ALTER SYSTEM SET wal_retrieve_retry_interval = '1h'; SELECT pg_reload_conf()")
-	publisher.Await(pg, "SELECT bool_or(active) FROM pg_replication_slots", "f")
-	lose, err := os.ReadFile("testdata/cases/slot-lost-logical/drift.sql")
-	if err != nil {
-		t.Fatal(err)
+func TestSubscriptionOptions(t *testing.T) {
+	const stored = "SELECT subbinary, substream::text IN ('t', 'true'), subdisableonerr FROM pg_subscription"
+	e, _ := subscribed(t, "subscription-slot-lost")
+	e.RequireServer(15)
+	plain := e.ReadFile("main.tf")
+	with := func(arguments string) {
+		e.Config(strings.Replace(plain, `["harvest"]`, "[\"harvest\"]\n"+arguments, 1))
 	}
-	publisher.SQL(pg, string(lose))
-	e.SQL(pg, "ALTER SUBSCRIPTION inflow ENABLE")
-	e.Await(pg, "SELECT pid FROM pg_stat_subscription", "")
-	e.ExpectEmptyPlan().ExpectWarning("inflow", "stopped")
+	with("binary = true\n streaming = true")
+	e.Plan().Expect(changes{inflow: update}).Converge()
+	e.SQL(pg, "ALTER SUBSCRIPTION inflow SET (disable_on_error = true, binary = false)")
+	with("binary = true")
+	e.Plan().Expect(changes{inflow: update}).Converge()
+	e.Expect(pg, stored, "t|f|t")
 
-	publisher.SQL(pg, "SELECT pg_drop_replication_slot('inflow')")
-	e.Plan("-replace=" + inflow).Expect(changes{inflow: replace}).Converge()
-	publisher.Expect(pg, "SELECT wal_status FROM pg_replication_slots WHERE slot_name = 'inflow'", "reserved")
-	publisher.Stop()
-	e.Destroy().ExpectWarning("without its slot")
-	e.Expect(pg, "SELECT count(*) FROM pg_subscription", "0")
+	with(`origin = "NONE"` + "\n failover = true")
+	if e.Major() < 17 {
+		e.PlanFails().ExpectErrorAt("failover", "needs PostgreSQL 17")
+		return
+	}
+	e.Plan().Expect(changes{inflow: update}).Converge()
+	e.Expect(pg, "SELECT subbinary, suborigin, subfailover, subenabled FROM pg_subscription", "f|none|t|t")
+	e.SecondServer().Expect(pg, "SELECT failover FROM pg_replication_slots", "t")
+}
+
+func TestSubscriptionToItsOwnServer(t *testing.T) {
+	e := acctest.New(t, acctest.Superuser())
+	e.SQL(pg, `CREATE TABLE apples (id int); CREATE DATABASE meadow;
+		\connect meadow
+		CREATE TABLE apples AS SELECT 1 AS id; CREATE PUBLICATION harvest FOR TABLE apples`)
+	e.Config(hcl(fmt.Sprintf(`@subscription.inflow name = "inflow"; publications = ["harvest"]; conninfo = "host=%s port=%d dbname=meadow user=postgres"`, e.SocketDir(), e.Port)))
+	e.Converge()
+	e.Await(pg, "SELECT count(*) FROM apples", "1")
+	e.Destroy()
+	e.Expect(pg, "SELECT count(*) FROM pg_replication_slots", "0")
 }
 
 func TestFailedSubscriptionKeepsItsPasswordOutOfALogThatTheAdminCannotMute(t *testing.T) {
-	e := acctest.New(t, acctest.Managed())
+	e := acctest.New(t, acctest.Managed(), acctest.Setting("log_statement", "ddl"))
 	e.RequireServer(16)
 	e.SuperSQL(pg, "GRANT pg_create_subscription TO "+e.Admin())
 	publisher := e.SecondServer()
@@ -95,7 +110,10 @@ func TestFailedSubscriptionKeepsItsPasswordOutOfALogThatTheAdminCannotMute(t *te
 	output := e.ApplyFails("mistyped").Text()
 	edit(t, e, "mistyped", pg)
 	output += e.ApplyFails("apples", "does not exist").Text()
+	publisher.SQL(pg, "SELECT pg_create_physical_replication_slot('filler' || n) FROM generate_series(1, current_setting('max_replication_slots')::int) n")
 	e.SQL(pg, "CREATE TABLE apples (id int)")
+	output += e.ApplyFails("making the slot on the publisher", "all replication slots are in use").Text()
+	publisher.SQL(pg, "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots")
 	e.Plan().Expect(changes{inflow: create}).Apply()
 	e.Await(pg, "SELECT count(*) FROM apples", "1")
 	e.ExpectEmptyPlan()

@@ -35,6 +35,15 @@ func New(s Settings) *Dialer {
 // An error is one line without any secret. It wraps the [*pgconn.PgError] or
 // network error behind it.
 func (d *Dialer) Connect(ctx context.Context, database string) (*pgconn.PgConn, error) {
+	return d.connect(ctx, database, nil)
+}
+
+// ConnectForReplication opens a connection that takes the commands of logical replication.
+func (d *Dialer) ConnectForReplication(ctx context.Context, database string) (*pgconn.PgConn, error) {
+	return d.connect(ctx, database, map[string]string{"replication": "database"})
+}
+
+func (d *Dialer) connect(ctx context.Context, database string, parameters map[string]string) (*pgconn.PgConn, error) {
 	if unknown := d.settings.Unknown; len(unknown) > 0 {
 		return nil, fmt.Errorf("%w: %s will not be known until apply", ErrUnknown, strings.Join(unknown, ", "))
 	}
@@ -50,11 +59,11 @@ func (d *Dialer) Connect(ctx context.Context, database string) (*pgconn.PgConn, 
 	if next != nil && d.passwordChanged.Load() {
 		password = *next
 	}
-	conn, err := s.connect(ctx, database, password)
+	conn, err := s.connect(ctx, database, password, parameters)
 	if next = d.nextPassword.Load(); next == nil || *next == password || s.token != nil || !isAuthenticationFailure(err) {
 		return conn, err
 	}
-	if conn, err = s.connect(ctx, database, *next); err == nil {
+	if conn, err = s.connect(ctx, database, *next, parameters); err == nil {
 		d.passwordChanged.Store(true)
 	}
 	return conn, err

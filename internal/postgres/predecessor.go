@@ -28,6 +28,8 @@ type Predecessor struct {
 	OwnerOID int64
 	// Publication is set for a publication.
 	Publication Publication
+	// Subscription is set for a subscription.
+	Subscription SubscriptionHealth
 	// Closed has the extensionPrivilege of all that somebody has revoked from PUBLIC on an extension's objects.
 	Closed []string
 	// ClosedSchema is what a new database gives PUBLIC on its public schema, and this one did not.

@@ -30,7 +30,12 @@ type Member struct {
 	Where   string
 	// Locked says that the table has a filter that was not read, because that would have waited for the table.
 	Locked bool
+	// Inherits has the OIDs of the tables that it inherits from, at any depth. A partition inherits from none.
+	Inherits []int64
 }
+
+const inheritedTables = `ARRAY(WITH RECURSIVE above AS (SELECT inhparent FROM pg_inherits WHERE inhrelid = c.oid AND NOT c.relispartition
+	UNION SELECT i.inhparent FROM pg_inherits i JOIN above ON i.inhrelid = above.inhparent) SELECT inhparent::int8 FROM above)`
 
 // The server locks a table to print its filter, for which only an apply may wait. Its view pg_publication_tables locks
 // every table, so the list of all tables is worked out here.
@@ -57,7 +62,7 @@ func publications(server statement.Server, mayWait bool) catalog[Publication] {
 				CASE WHEN p.puballtables THEN ARRAY(SELECT concat(n.nspname, '.', c.relname)
 					FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid >= 16384 AND c.relpersistence = 'p'
 						AND CASE WHEN ` + viaRoot + ` THEN c.relkind IN ('r', 'p') AND NOT c.relispartition ELSE c.relkind = 'r' END) END AS everything,
-				(SELECT json_agg(m ORDER BY m.schema, m.name) FROM (SELECT c.oid::int8, ` + tableColumns + filters + `
+				(SELECT json_agg(m ORDER BY m.schema, m.name) FROM (SELECT c.oid::int8, ` + tableColumns + filters + `, ` + inheritedTables + ` AS inherits
 					FROM pg_publication_rel r
 					JOIN pg_class c ON c.oid = r.prrelid
 					JOIN pg_namespace n ON n.oid = c.relnamespace WHERE r.prpubid = p.oid) m) AS members
@@ -109,4 +114,23 @@ func (p Publication) Finder() func(spelling string) (Member, bool) {
 // HasColumns reports whether the member's column list is the given list, in any order.
 func (m Member) HasColumns(columns []string) bool {
 	return slices.Equal(slices.Sorted(slices.Values(m.Columns)), slices.Sorted(slices.Values(columns)))
+}
+
+// WithoutChildrenOf leaves out the inheritance children of the listed tables, unless they are listed too. With sameFilter, a
+// child whose filter is not its parent's stays in.
+func (p Publication) WithoutChildrenOf(spellings []string, sameFilter bool) Publication {
+	find, listed := p.Finder(), map[int64]Member{}
+	for _, spelling := range spellings {
+		if m, ok := find(spelling); ok {
+			listed[m.OID] = m
+		}
+	}
+	p.Members = filter(p.Members, func(m Member) bool {
+		_, isListed := listed[m.OID]
+		return isListed || !slices.ContainsFunc(m.Inherits, func(oid int64) bool {
+			parent, isListed := listed[oid]
+			return isListed && (!sameFilter || parent.Where == m.Where && parent.HasColumns(m.Columns))
+		})
+	})
+	return p
 }

@@ -138,7 +138,7 @@ func planMembers(have []Member, want []WantedTable, candidates []Table) (changes
 	return changes, nil
 }
 
-// sql says ONLY, or the server would also publish the tables that inherit from the table. Partitions follow regardless.
+// sql says ONLY, because inheritance children are listed on their own. Partitions follow regardless.
 func (w WantedTable) sql(table Table) string {
 	sql := "ONLY " + table.sql()
 	if len(w.Columns) > 0 {

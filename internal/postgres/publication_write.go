@@ -18,6 +18,8 @@ type PublicationChange struct {
 	Publish               []string
 	Tables                *[]WantedTable
 	Schemas               *[]string
+	// Listed has the spellings of the tables before the change. A child that is taken off that list does not stay with its parent.
+	Listed []string
 }
 
 // WantedTable is a table to publish, as the user spelt it.
@@ -52,7 +54,7 @@ func changePublication(name string, want PublicationChange, predecessors ...Pred
 		if err != nil {
 			return statement.Plan{}, err
 		}
-		awaitTables := startTables(ctx, r, want.Database, spellings)
+		awaitTables, awaitChildren := startTables(ctx, r, want.Database, spellings), startChildren(ctx, r, want.Database, spellings)
 		var have *Publication
 		if name != "" {
 			found, err := ReadPublication(ctx, r, want.Database, name)
@@ -64,14 +66,19 @@ func changePublication(name string, want PublicationChange, predecessors ...Pred
 		if err != nil {
 			return statement.Plan{}, err
 		}
+		children, err := awaitChildren()
+		if err != nil {
+			return statement.Plan{}, err
+		}
 		if len(predecessors) == 0 {
-			return planPublication(have, want, candidates, server)
+			return planPublication(have, want.withChildren(have, candidates, children), slices.Concat(candidates, children.tables(candidates)), server)
 		}
 		old, err := withPresentNames(ctx, r, predecessors[0].Publication)
 		if err != nil {
 			return statement.Plan{}, err
 		}
-		return planPublication(nil, want.succeeding(old, candidates), candidates, server)
+		all := slices.Concat(candidates, children.tables(candidates))
+		return planPublication(nil, want.withChildren(&old, candidates, children).succeeding(old, all), all, server)
 	}
 }
 

@@ -1,28 +1,68 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"time"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// Subscription is a subscription. An empty Slot is the slot that is named after the subscription.
+// Subscription is a subscription. An empty Slot is the slot that is named after the subscription, unless Detached is set.
 type Subscription struct {
 	OID                         int64
 	Database, Name, Owner, Slot string
-	// ConnInfo is empty if the admin may not read it, or if an update should leave it.
+	// Detached says that it has slot_name = NONE, and so cannot be enabled.
+	Detached bool
+	// ConnInfo is empty if the admin may not read it.
 	ConnInfo     string
 	Publications []string
 	Enabled      bool
-	// Running says that its worker is alive. A worker that fails, as over a lost slot, exits at once and is started again.
-	Running bool
+	Options      SubscriptionOptions
+	Worker       Worker
+}
+
+// Worker describes a subscription's apply worker. One that fails exits at once, and is started again a few seconds later.
+type Worker struct {
+	Exists bool
+	// Streaming says that it has heard from the publisher. Receiving adds that it has within a minute, and waits for no lock.
+	Streaming, Receiving bool
+	// Seconds is how long it has lived, or nil if the admin may not know.
+	Seconds *float64
+	// ApplyErrors and CopyErrors are counted by PostgreSQL 15 and later.
+	ApplyErrors, CopyErrors int
 }
 
 func (s Subscription) object() statement.Object {
 	return statement.Object{Kind: statement.Subscription, Database: s.Database, Name: s.Name}
+}
+
+func (s Subscription) slotName() string { return cmp.Or(s.Slot, s.Name) }
+
+func subscriptionsSQL(server statement.Server) string {
+	connInfo, oid, errorCounts := "NULL", "0", ""
+	if server.Superuser || server.AtLeast(14) { // Before that, the column may not be public.
+		oid = "s.oid::int8"
+	}
+	if server.Superuser {
+		connInfo = "s.subconninfo"
+	}
+	if server.AtLeast(15) {
+		errorCounts = `, (pg_stat_get_subscription_stats(s.oid)).apply_error_count AS applyerrors, (pg_stat_get_subscription_stats(s.oid)).sync_error_count AS copyerrors`
+	}
+	return `
+		SELECT s.subname AS key, ` + oid + ` AS oid, d.datname AS database, s.subname AS name, pg_get_userbyid(s.subowner) AS owner,
+			s.subslotname AS slot, s.subslotname IS NULL AS detached, ` + connInfo + ` AS conninfo, s.subpublications AS publications,
+			s.subenabled AS enabled, ` + subscriptionOptionsSQL(server) + ` AS options,
+			(SELECT to_json(worker) FROM (
+				SELECT count(*) > 0 AS exists, bool_or(w.received_lsn IS NOT NULL) AS streaming,
+					bool_or(w.received_lsn IS NOT NULL AND w.last_msg_receipt_time > now() - interval '1 min' AND a.wait_event_type IS DISTINCT FROM 'Lock') AS receiving,
+					extract(epoch FROM clock_timestamp() - min(a.backend_start)) AS seconds` + errorCounts + `
+				FROM pg_stat_subscription w JOIN pg_stat_activity a USING (pid)
+				WHERE w.subname = s.subname AND a.datid = s.subdbid AND w.relid IS NULL) worker) AS worker
+		FROM pg_subscription s JOIN pg_database d ON d.oid = s.subdbid`
 }
 
 // ReadSubscription returns the subscription with the database and name of like, or [pgerror.ErrNotFound].
@@ -31,19 +71,8 @@ func ReadSubscription(ctx context.Context, r *executor.Reader, like Subscription
 	if err != nil {
 		return Subscription{}, err
 	}
-	connInfo, oid := "NULL", "0"
-	if server.Superuser || server.AtLeast(14) { // Before that, the column may not be public.
-		oid = "s.oid::int8"
-	}
-	if server.Superuser {
-		connInfo = "s.subconninfo"
-	}
 	subscriptions := catalog[Subscription]{
-		Catalog: executor.Catalog[Subscription]{SQL: `
-			SELECT s.subname AS key, ` + oid + ` AS oid, d.datname AS database, s.subname AS name, pg_get_userbyid(s.subowner) AS owner,
-				s.subslotname AS slot, ` + connInfo + ` AS conninfo, s.subpublications AS publications, s.subenabled AS enabled,
-				EXISTS (SELECT FROM pg_stat_subscription w JOIN pg_stat_activity a USING (pid) WHERE w.subname = s.subname AND a.datid = s.subdbid) AS running
-			FROM pg_subscription s JOIN pg_database d ON d.oid = s.subdbid`},
+		Catalog: executor.Catalog[Subscription]{SQL: subscriptionsSQL(server)},
 		foresee: func(f *forecast.Forecast, _ forecast.Entry, s Subscription) (Subscription, bool) {
 			s.Database, s.Owner = f.DatabaseName(s.Database), f.OwnerName(s.Owner)
 			return s, true
@@ -53,39 +82,27 @@ func ReadSubscription(ctx context.Context, r *executor.Reader, like Subscription
 	return first(filter(found, func(s Subscription) bool { return s.Database == like.Database }), err, "subscription", like.Name)
 }
 
-// CreateSubscription makes a subscription, and with createSlot its slot on the publisher.
-func CreateSubscription(want Subscription, createSlot bool) executor.Write {
-	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
-		r.OnFailure(explainFailure(want.ConnInfo))
-		server, err := r.Server(ctx, want.Database)
-		plan := planSubscriptionCreate(want, createSlot)
-		if createSlot && !server.Superuser {
-			plan.Steps = slices.Insert(plan.Steps, 0, planSubscriptionTrial(want))
-		}
-		return plan, err
-	}
-}
+// youngWorker is the age under which a worker may be one that is about to fail again.
+const youngWorker = 500 * time.Millisecond
 
-// UpdateSubscription changes the connection, the publications and whether the subscription runs. Rows already copied stay.
-func UpdateSubscription(want Subscription) executor.Write {
-	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
-		r.OnFailure(explainFailure(want.ConnInfo))
-		have, err := ReadSubscription(ctx, r, want)
-		return planSubscriptionUpdate(have, want), err
+// settledWorker takes a second look at a young worker. Another worker as young as the first has failed and started again.
+func settledWorker(ctx context.Context, r *executor.Reader, s Subscription) (Worker, error) {
+	isYoung := func(w Worker) bool { return w.Seconds != nil && *w.Seconds < youngWorker.Seconds() }
+	if !isYoung(s.Worker) {
+		return s.Worker, nil
 	}
-}
-
-// DropSubscription removes a subscription, and with dropSlot its slot on the publisher. If the publisher or the slot is
-// not there, the subscription goes all the same, and the result's Refusal says why the slot was left.
-func DropSubscription(like Subscription, dropSlot bool) executor.Write {
-	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
-		r.OnFailure(explainFailure(like.ConnInfo))
-		have, err := ReadSubscription(ctx, r, like)
-		have.ConnInfo = like.ConnInfo
-		return planSubscriptionDrop(have, dropSlot), err
+	select {
+	case <-time.After(youngWorker):
+	case <-ctx.Done():
 	}
-}
-
-func explainFailure(connInfo string) func(context.Context, *executor.Reader, error) error {
-	return func(_ context.Context, _ *executor.Reader, err error) error { return WithoutPassword(connInfo, err) }
+	rows, err := r.StartShared(ctx, r.Database(), executor.AsJSON(statement.Select(
+		subscriptionsSQL(r.KnownServer())+" WHERE d.datname = $1 AND s.subname = $2", s.Database, s.Name)))()
+	if err != nil {
+		return Worker{}, err
+	}
+	again, err := executor.Decode[Subscription](rows)
+	if s, err = first(again, err, "subscription", s.Name); isYoung(s.Worker) {
+		return Worker{ApplyErrors: s.Worker.ApplyErrors, CopyErrors: s.Worker.CopyErrors}, nil
+	}
+	return s.Worker, err
 }

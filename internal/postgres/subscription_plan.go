@@ -1,9 +1,8 @@
 package postgres
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
@@ -15,68 +14,88 @@ func subscriptionNamed(name string) statement.Query {
 		AND subdbid = (SELECT oid FROM pg_database WHERE datname = current_database())`, name)
 }
 
-// planSubscriptionTrial goes before a create with a slot. Only CREATE SUBSCRIPTION makes a slot, and only as a statement of
-// its own, whose failure the server logs with the password unless the admin can mute that. The trial meets most causes of
-// failure inside a transaction, where the statement can be hidden.
-func planSubscriptionTrial(want Subscription) statement.Step {
-	name := "SUBSCRIPTION " + sqltext.Identifier(want.Name)
-	create := withConnInfo("CREATE "+name, want.ConnInfo,
-		" PUBLICATION "+sqltext.Identifiers(want.Publications)+" WITH (create_slot = false, enabled = false, slot_name = NONE, copy_data = false)")
-	return statement.Step{Database: want.Database, Statements: []statement.Statement{create, statement.New("DROP " + name)}}
-}
+func alterSubscription(name string) string { return "ALTER SUBSCRIPTION " + sqltext.Identifier(name) }
 
-func planSubscriptionCreate(want Subscription, createSlot bool) statement.Plan {
-	options := fmt.Sprintf("create_slot = %t, enabled = %t", createSlot, want.Enabled)
-	if want.Slot != "" {
-		options += ", slot_name = " + sqltext.Literal(want.Slot)
-	}
-	plan := statement.InTransaction(want.Database, withConnInfo("CREATE SUBSCRIPTION "+sqltext.Identifier(want.Name), want.ConnInfo,
-		" PUBLICATION "+sqltext.Identifiers(want.Publications)+" WITH ("+options+")").With(want.object().Created("")))
-	if createSlot {
-		plan.Steps[0].Done = new(subscriptionNamed(want.Name))
-	}
-	return plan
-}
+// repeatable is the Done of a statement that no transaction can hold, and that is safe to repeat.
+func repeatable() *statement.Query { return new(statement.Select("SELECT WHERE false")) }
 
-func planSubscriptionUpdate(have, want Subscription) statement.Plan {
-	alter := "ALTER SUBSCRIPTION " + sqltext.Identifier(want.Name)
-	setPublications := alter + " SET PUBLICATION " + sqltext.Identifiers(want.Publications)
-	republish := !slices.Equal(slices.Sorted(slices.Values(have.Publications)), slices.Sorted(slices.Values(want.Publications)))
+func planSubscriptionUpdate(have Subscription, want SubscriptionChange, server statement.Server) (statement.Plan, error) {
+	options, err := want.Options.changesFrom(have.Options, server)
+	if err != nil {
+		return statement.Plan{}, err
+	}
 	var statements []statement.Statement
-	if want.ConnInfo != "" && want.ConnInfo != have.ConnInfo {
+	alter := alterSubscription(want.Name)
+	add := func(clause string) { statements = append(statements, statement.New(alter+clause, have.Owner)) }
+	if want.SendConnInfo && (want.ConnInfo != have.ConnInfo || !server.Superuser) {
 		statements = append(statements, withConnInfo(alter, want.ConnInfo, "", have.Owner))
 	}
+	if others := slices.DeleteFunc(slices.Clone(options), isFailoverChange); len(others) > 0 {
+		add(" SET (" + strings.Join(others, ", ") + ")")
+	}
 	if want.Enabled && !have.Enabled {
-		statements = append(statements, statement.New(alter+" ENABLE", have.Owner))
+		add(" ENABLE")
 	} else if have.Enabled && !want.Enabled {
-		statements = append(statements, statement.New(alter+" DISABLE", have.Owner))
+		add(" DISABLE")
 	}
+	setPublications := " SET PUBLICATION " + sqltext.Identifiers(want.Publications)
+	republish := !slices.Equal(slices.Sorted(slices.Values(have.Publications)), slices.Sorted(slices.Values(want.Publications)))
 	if republish && !want.Enabled {
-		statements = append(statements, statement.New(setPublications+" WITH (refresh = false)", have.Owner))
+		add(setPublications + " WITH (refresh = false)")
 	}
-	plan := statement.InTransaction(want.Database, statements...)
+	steps := statement.InTransaction(want.Database, statements...).Steps
+	if i := slices.IndexFunc(options, isFailoverChange); i >= 0 {
+		have.ConnInfo = want.ConnInfo
+		steps = append(steps, planFailoverChange(have, options[i], want.Enabled)...)
+	}
 	// Only an enabled subscription can fetch its list of tables, so enabling a subscription catches up on that too.
-	if want.Enabled && (republish || !have.Enabled) {
-		refresh := statement.New(setPublications, have.Owner)
+	if want.Enabled && (republish || !have.Enabled || want.Refresh) {
+		if !want.CopyData {
+			setPublications += " WITH (copy_data = false)"
+		}
+		refresh := statement.New(alter+setPublications, have.Owner)
 		refresh.Secrets = connInfoSecrets(want.ConnInfo)
-		plan.Steps = append(plan.Steps, statement.Step{
-			Database: want.Database, Statements: []statement.Statement{refresh}, Continues: len(plan.Steps) > 0,
-			Done: new(statement.Select("SELECT WHERE false")), // It is safe to repeat.
-		})
+		steps = append(steps, statement.Step{Database: want.Database, Statements: []statement.Statement{refresh}, Continues: len(steps) > 0, Done: repeatable()})
 	}
-	return plan
+	return statement.Plan{Steps: steps}, nil
+}
+
+// planFailoverChange pauses an enabled subscription, because the change reaches its slot, which must not be in use.
+func planFailoverChange(s Subscription, change string, enabled bool) []statement.Step {
+	alter := func(clause string) statement.Step {
+		altered := statement.New(alterSubscription(s.Name)+clause, s.Owner)
+		altered.Secrets = connInfoSecrets(s.ConnInfo)
+		return statement.Step{Database: s.Database, Statements: []statement.Statement{altered}, Continues: true}
+	}
+	set, enable := alter(" SET ("+change+")"), alter(" ENABLE")
+	if set.Done = repeatable(); !enabled {
+		return []statement.Step{set}
+	}
+	set.Undo = []statement.Step{enable}
+	return []statement.Step{alter(" DISABLE"), set, enable}
+}
+
+// planDetachment stops a subscription for good, and leaves its slot alone.
+func planDetachment(have Subscription, newName string) statement.Step {
+	step := statement.Step{Database: have.Database}
+	clauses := []string{" DISABLE", " SET (slot_name = NONE)"}
+	if newName != have.Name {
+		clauses = append(clauses, " RENAME TO "+sqltext.Identifier(newName))
+	}
+	for _, clause := range clauses {
+		step.Statements = append(step.Statements, statement.New(alterSubscription(have.Name)+clause, have.Owner))
+	}
+	return step
 }
 
 func planSubscriptionDrop(have Subscription, dropSlot bool) statement.Plan {
-	name := "SUBSCRIPTION " + sqltext.Identifier(have.Name)
-	drop := statement.New("DROP "+name, have.Owner).With(have.object().Dropped())
+	drop := statement.New("DROP SUBSCRIPTION "+sqltext.Identifier(have.Name), have.Owner).With(have.object().Dropped())
 	drop.Secrets = connInfoSecrets(have.ConnInfo)
-	keepingSlot := statement.InTransaction(have.Database,
-		statement.New("ALTER "+name+" DISABLE", have.Owner), statement.New("ALTER "+name+" SET (slot_name = NONE)", have.Owner), drop)
+	keepingSlot := statement.InTransaction(have.Database, append(planDetachment(have, have.Name).Statements, drop)...)
 	if !dropSlot {
 		return keepingSlot
 	}
-	drop.Cascades = []string{"replication slot " + cmp.Or(have.Slot, have.Name) + " on the publisher"}
+	drop.Cascades = []string{"replication slot " + have.slotName() + " on the publisher"}
 	return statement.Plan{Steps: []statement.Step{{
 		Database: have.Database, Statements: []statement.Statement{drop}, Done: new(subscriptionNamed(have.Name).Negated()),
 		Fallback: &statement.Fallback{

@@ -41,11 +41,13 @@ func (t Table) Is(spelling string) bool {
 }
 
 // tableNames lists every name that the table of a spelling might have.
-func tableNames(spelling string) []string {
-	names := append(sqltext.SplitName(spelling), spelling)
-	for rest, more := spelling, true; more; {
-		if _, rest, more = strings.Cut(rest, "."); more {
-			names = append(names, rest)
+func tableNames(spellings ...string) (names []string) {
+	for _, spelling := range spellings {
+		names = append(append(names, sqltext.SplitName(spelling)...), spelling)
+		for rest, more := spelling, true; more; {
+			if _, rest, more = strings.Cut(rest, "."); more {
+				names = append(names, rest)
+			}
 		}
 	}
 	return names
@@ -57,13 +59,9 @@ func startTables(ctx context.Context, r *executor.Reader, database string, spell
 	if len(spellings) == 0 {
 		return func() ([]Table, error) { return nil, nil }
 	}
-	var names []string
-	for _, spelling := range spellings {
-		names = append(names, tableNames(spelling)...)
-	}
 	await := executor.Start[Table](ctx, r, database, statement.Select(`SELECT `+tableColumns+`
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-		WHERE c.relname = ANY ($1::name[]) AND c.relkind IN `+tableKinds, sqltext.Array(names)).On(statement.AdminPathForValues))
+		WHERE c.relname = ANY ($1::name[]) AND c.relkind IN `+tableKinds, sqltext.Array(tableNames(spellings...))).On(statement.AdminPathForValues))
 	return func() ([]Table, error) {
 		tables, err := await()
 		if r.Forecast() == nil {

@@ -191,23 +191,27 @@ func (a *application) run(ctx context.Context, step statement.Step, reader *Read
 		if s.DemotesAdmin {
 			a.executor.adminDemoted.Store(true)
 		}
-		if s.Effect.Object.Kind == statement.Role && s.Effect.Verb != statement.HandsOver {
-			defer func() {
-				if err == nil {
-					a.executor.refusedRoles.Clear()
-				}
-			}()
-		}
 		if p := s.Password; p != nil && p.Role == a.executor.KnownServer().Login && a.executor.options.ExpectPassword != nil {
 			a.executor.options.ExpectPassword(p.Text)
 		}
+	}
+	if slices.ContainsFunc(step.Statements, changesRole) {
+		defer func() {
+			if err == nil {
+				a.executor.refusedRoles.Clear()
+			}
+		}()
+	}
+	if step.Publisher != "" || step.ReplicationProtocol {
+		reader.tx.release(ctx)
+		return a.executor.runOnOwnConnection(ctx, step)
 	}
 	if tx := reader.tx; tx != nil && tx.conn.database == step.Database && step.Done == nil && step.Trial == nil && step.Disconnects == "" {
 		return redact(tx.complete(ctx, step.Statements, reader.beforeCommit), secrets)
 	}
 	reader.tx.release(ctx)
 	if step.Trial != nil {
-		return a.runTrial(ctx, step)
+		return redact(a.runTrial(ctx, step), secrets)
 	}
 	if step.Done != nil {
 		return redact(a.runOutsideTransaction(ctx, step), secrets)
@@ -219,6 +223,10 @@ func (a *application) run(ctx context.Context, step statement.Step, reader *Read
 		}
 		return tx.complete(ctx, step.Statements, nil)
 	}), secrets)
+}
+
+func changesRole(s statement.Statement) bool {
+	return s.Effect.Object.Kind == statement.Role && s.Effect.Verb != statement.HandsOver
 }
 
 var errLostTwice = errors.New("the same statements have ended the session twice, and may crash the server, so they were not sent again; see the server's log")

@@ -127,7 +127,7 @@ func readLackingRights(ctx context.Context, r *Reader, database string, roles []
 	if err != nil {
 		return nil, err
 	}
-	return decode[storedAdmin](rows)
+	return Decode[storedAdmin](rows)
 }
 
 func (e *Executor) isRefused(role string) bool {

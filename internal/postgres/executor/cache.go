@@ -38,7 +38,7 @@ type catalogRead[T any] struct {
 
 func newCatalogRead[T any](r *request) *catalogRead[T] {
 	return &catalogRead[T]{request: r, byKey: sync.OnceValues(func() (map[string][]T, error) {
-		values, err := decode[T](r.rows)
+		values, err := Decode[T](r.rows)
 		byKey := map[string][]T{}
 		for i, value := range values {
 			key := string(r.rows[i][1])

@@ -36,7 +36,7 @@ func (k Catalog[T]) Start(ctx context.Context, r *Reader, database, key string) 
 			if err != nil {
 				return nil, err
 			}
-			return decode[T](rows)
+			return Decode[T](rows)
 		}
 	}
 	return startIn(r, database, func(source string) func() ([]T, error) {

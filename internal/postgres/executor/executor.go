@@ -23,6 +23,9 @@ import (
 type Options struct {
 	// Connect opens one connection.
 	Connect func(ctx context.Context, database string) (*pgconn.PgConn, error)
+	// ConnectForReplication opens one that speaks the replication protocol, and ConnectToPublisher one to another server.
+	ConnectForReplication func(ctx context.Context, database string) (*pgconn.PgConn, error)
+	ConnectToPublisher    func(ctx context.Context, connInfo string) (*pgconn.PgConn, error)
 	// ExpectPassword, if set, is told of a password that the admin is about to get.
 	ExpectPassword func(password string)
 	// Log receives each statement of a write, without its secrets, just before the statement is sent.
@@ -57,6 +60,8 @@ type Executor struct {
 
 	server    atomic.Pointer[firstLogin]
 	constants sync.Map // a *request for each query
+	// publisherAnswers has a publisherAnswer for each question, and silentPublishers each conninfo whose login has timed out.
+	publisherAnswers, silentPublishers sync.Map
 	// refusedRoles has the roles that the server has not let the admin borrow, since the last change to any role.
 	refusedRoles                                 sync.Map
 	behindPooler, adminDemoted, refusesVerifiers atomic.Bool

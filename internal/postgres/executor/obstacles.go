@@ -15,7 +15,7 @@ func (a *application) whenClear(ctx context.Context, step statement.Step, work f
 		if step.Obstacles == nil {
 			return work(ctx)
 		}
-		if err := a.executor.awaitObstacles(ctx, step.Database, *step.Obstacles); err != nil {
+		if err := awaitObstacles(ctx, *step.Obstacles, func(q statement.Query) ([]Rows, error) { return a.executor.ask(ctx, step.Database, q) }); err != nil {
 			return err
 		}
 		err := work(ctx)
@@ -31,9 +31,9 @@ func (a *application) whenClear(ctx context.Context, step statement.Step, work f
 }
 
 // awaitObstacles waits here rather than in the statement, where the server would keep logins waiting meanwhile.
-func (e *Executor) awaitObstacles(ctx context.Context, database string, obstacles statement.Obstacles) error {
+func awaitObstacles(ctx context.Context, obstacles statement.Obstacles, ask func(statement.Query) ([]Rows, error)) error {
 	return retry(ctx, func() (*retryPolicy, error) {
-		results, err := e.ask(ctx, database, obstacles.Query)
+		results, err := ask(obstacles.Query)
 		if err != nil || len(results[0]) == 0 {
 			return nil, err
 		}

@@ -134,14 +134,13 @@ func startIn[T any](r *Reader, database string, start func(source string) func()
 
 // Start begins a query and returns the function that decodes its rows. Each column fills the field of the same name, in any case.
 func Start[T any](ctx context.Context, r *Reader, database string, q statement.Query) func() ([]T, error) {
-	q.SQL = "SELECT to_json(result) FROM (" + q.SQL + ") result"
-	await := r.Start(ctx, database, q)
+	await := r.Start(ctx, database, AsJSON(q))
 	return func() ([]T, error) {
 		rows, err := await()
 		if err != nil {
 			return nil, err
 		}
-		return decode[T](rows)
+		return Decode[T](rows)
 	}
 }
 
@@ -150,7 +149,14 @@ func Read[T any](ctx context.Context, r *Reader, database string, q statement.Qu
 	return Start[T](ctx, r, database, q)()
 }
 
-func decode[T any](rows Rows) ([]T, error) {
+// AsJSON has a query return each row as one JSON object, for [Decode].
+func AsJSON(q statement.Query) statement.Query {
+	q.SQL = "SELECT to_json(result) FROM (" + q.SQL + ") result"
+	return q
+}
+
+// Decode reads the rows of an [AsJSON] query.
+func Decode[T any](rows Rows) ([]T, error) {
 	values := make([]T, len(rows))
 	for i, row := range rows {
 		if err := json.Unmarshal(row[0], &values[i]); err != nil {

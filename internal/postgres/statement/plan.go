@@ -10,7 +10,7 @@ type Plan struct {
 	// Unbinds describes the restrictions that a delete ends, and that an object made anew under the same name would lack.
 	Unbinds []string
 	// Warnings are what the user should know, beyond what the statements lose. A plan shows those of a delete, and an apply
-	// those of a create.
+	// those of a create or an update.
 	Warnings []Warning
 }
 
@@ -24,6 +24,10 @@ type Warning struct{ Summary, Detail string }
 type Step struct {
 	Database   string
 	Statements []Statement
+	// Publisher is the conninfo of a subscription's publisher, if the step runs there. Such a step must be safe to repeat.
+	Publisher string
+	// ReplicationProtocol says that the statements are commands of that protocol.
+	ReplicationProtocol bool
 	// Purpose starts the message of a failure, in a plan of several steps.
 	Purpose string
 	// Condition completes "only if …" in a preview, for a step that the apply may find no need for.

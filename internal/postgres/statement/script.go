@@ -20,7 +20,9 @@ func (p Plan) Script() string {
 
 func (s Step) script() []string {
 	heading := fmt.Sprintf("-- In database %q", s.Database)
-	if s.Done != nil {
+	if s.Publisher != "" {
+		heading = "-- On the publisher"
+	} else if s.Done != nil {
 		heading += ", outside a transaction"
 	} else if len(s.Statements) > 1 {
 		heading += ", in one transaction"

@@ -67,6 +67,11 @@ func Flag(byDefault bool, description string) *schema.Schema {
 	return &schema.Schema{Type: schema.TypeBool, Optional: true, Default: byDefault, Description: description}
 }
 
+// ServerFlag is a bool that keeps the server's value when it is left out.
+func ServerFlag(description string) *schema.Schema {
+	return &schema.Schema{Type: schema.TypeBool, Optional: true, Computed: true, Description: description}
+}
+
 // TextSet is an optional set of strings.
 func TextSet(description string) *schema.Schema { return texts(schema.TypeSet, description) }
 
@@ -82,10 +87,16 @@ func texts(collection schema.ValueType, description string) *schema.Schema {
 
 // Choice takes one of some words, in any case. The first word is its default.
 func Choice(description string, words ...string) *schema.Schema {
-	return ByMeaning(&schema.Schema{
-		Type: schema.TypeString, Optional: true, Default: words[0], ValidateFunc: validation.StringInSlice(words, true),
+	return OneOf(&schema.Schema{
+		Type: schema.TypeString, Optional: true, Default: words[0],
 		Description: description + " One of `" + strings.Join(words, "`, `") + "`; defaults to the first.",
-	}, strings.EqualFold)
+	}, words...)
+}
+
+// OneOf gives a string the check that it is one of some words, in any case.
+func OneOf(attribute *schema.Schema, words ...string) *schema.Schema {
+	attribute.ValidateFunc = validation.StringInSlice(words, true)
+	return ByMeaning(attribute, strings.EqualFold)
 }
 
 // Database is the database that holds an object.

@@ -71,6 +71,8 @@ type Definition[M any] struct {
 	// Protection, if set, gives the reason why an object with AffectsOthers may not be replaced, or "". It is for a
 	// tainted resource, which a PreventDestroy rule would stop only during the apply.
 	Protection func(M) string
+	// BlocksParent says that the object must be deleted before its parent can be, though nothing of it outlives the parent.
+	BlocksParent bool
 	// HoldsData, if set, reports whether dropping the object loses data.
 	HoldsData func(M) bool
 	// Slow gives the resource a timeouts block.

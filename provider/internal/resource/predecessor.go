@@ -35,9 +35,28 @@ func (d *Definition[M]) successionKey(c *Call, successor []string) instanceKey {
 	return instanceKey{d.Kind, fmt.Sprintf("%q", parts)}
 }
 
+type goesWithParentKey struct{}
+
+// leavesToParent reports whether a delete is skipped because the parent is replaced. An object that blocks its parent is
+// deleted all the same, as if it had no successor.
+func (d *Definition[M]) leavesToParent(ctx context.Context, parentReplaced bool) (context.Context, bool) {
+	if parentReplaced && d.BlocksParent {
+		return context.WithValue(ctx, goesWithParentKey{}, true), false
+	}
+	return ctx, parentReplaced
+}
+
+// Successor tells a Delete whether it is half of a replacement, and the identity of the new object.
+func Successor(ctx context.Context) (identity []string, replaced bool) {
+	if ctx.Value(goesWithParentKey{}) != nil {
+		return nil, false
+	}
+	return customdiff.Successor(ctx)
+}
+
 // notePredecessor does nothing unless the object is being replaced.
 func (d *Definition[M]) notePredecessor(ctx context.Context, c *Call, stored M) error {
-	successor, replaced := customdiff.Successor(ctx)
+	successor, replaced := Successor(ctx)
 	if replaced {
 		c.session.successors.set(instanceKey{d.Kind, d.ID(c.values)}, successor)
 	}
@@ -87,6 +106,6 @@ func SuccessorOf(ctx context.Context, id string) []string {
 
 // HasSameSuccessor reports whether a Delete is half of a replacement by an object of the given identity.
 func HasSameSuccessor(ctx context.Context, identity ...string) bool {
-	successor, replaced := customdiff.Successor(ctx)
+	successor, replaced := Successor(ctx)
 	return replaced && slices.Equal(successor, identity)
 }

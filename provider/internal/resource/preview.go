@@ -39,7 +39,8 @@ func (d *Definition[M]) preview(ctx context.Context, calls customdiff.Calls, met
 		nextID = d.ID(next.values)
 	}
 	if calls.Delete != nil {
-		diags = d.previewOwnDelete(ctx, d.openState(calls.Delete, meta), nextID, calls.LeftToParent, &shown)
+		ctx, leftToParent := d.leavesToParent(ctx, calls.LeftToParent)
+		diags = d.previewOwnDelete(ctx, d.openState(calls.Delete, meta), nextID, leftToParent, &shown)
 	} else if calls.Create != nil {
 		diags = d.previewTaintedDelete(ctx, next, &shown)
 	}

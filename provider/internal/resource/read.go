@@ -31,6 +31,9 @@ func (d *Definition[M]) read(ctx context.Context, c *Call) error {
 func (d *Definition[M]) readBack(ctx context.Context, c *Call, result executor.Result) diag.Diagnostics {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readBackTimeout)
 	defer cancel()
+	for _, w := range result.Warnings {
+		c.Warn(w.Summary, w.Detail)
+	}
 	if result.OIDs != nil {
 		c.Set(attribute.Map{OIDsKey: encodeOIDs(result.OIDs, d.startSystemID(ctx, c)())})
 	}

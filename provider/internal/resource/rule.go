@@ -2,10 +2,12 @@ package resource
 
 import (
 	"context"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
@@ -40,4 +42,19 @@ func NeverReplacedOverUnknown(keys ...string) schema.CustomizeDiffFunc {
 			"This value is not known until apply, and a change to it would replace the resource and lose its data. "+
 				"Apply what it depends on first, with -target.")
 	})...)
+}
+
+// adviceTimeout bounds a read that only a warning depends on.
+const adviceTimeout = 10 * time.Second
+
+// Advice is a text for a warning that needs the server, which may not exist yet. It is empty if the server cannot be asked.
+func Advice(work func(context.Context, *executor.Reader, *customdiff.Values) (string, error)) customdiff.Source[string] {
+	return customdiff.From(func(ctx context.Context, plan *customdiff.Values, s *Session) (string, error) {
+		ctx, cancel := context.WithTimeout(ctx, adviceTimeout)
+		defer cancel()
+		if text, err := work(ctx, s.Reader(), plan); err == nil {
+			return text, nil
+		}
+		return "", nil
+	})
 }

@@ -37,9 +37,6 @@ func (d *Definition[M]) create(ctx context.Context, data *schema.ResourceData, m
 	case d.AfterCreate != nil:
 		d.AfterCreate(ctx, c, planned, result)
 	}
-	for _, w := range result.Warnings {
-		c.Warn(w.Summary, w.Detail)
-	}
 	if result.Adopted || d.Adopts == AdoptsAlways {
 		c.session.adopted.set(d.adoptionKey(c), true)
 	}
@@ -75,10 +72,11 @@ func (d *Definition[M]) delete(ctx context.Context, data *schema.ResourceData, m
 	}
 	c.session.refreshed.set(instanceKey{d.Kind, d.ID(c.values)}, nil) // A Recreate rule has just read it again.
 	stored := d.Decode(c.values)
+	ctx, leftToParent := d.leavesToParent(ctx, customdiff.LeftToParent(ctx))
 	if err := d.notePredecessor(ctx, c, stored); err != nil {
 		return d.fail(ctx, c, "delete", err)
 	}
-	if customdiff.LeftToParent(ctx) {
+	if leftToParent {
 		// A parent that has been renamed since the plan is not dropped, and takes nothing along.
 		if len(d.followRenames(ctx, c, d.Follows, d.startSystemID(ctx, c)())) == 0 {
 			return nil

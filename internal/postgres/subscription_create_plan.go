@@ -1,0 +1,185 @@
+package postgres
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
+
+// CREATE SUBSCRIPTION makes a slot only as a statement of its own. That statement cannot be hidden from the server's log, cannot
+// share a transaction with TRUNCATE, and waits for itself if the publisher is the same server. So the provider makes the slot,
+// and leaves that to CREATE SUBSCRIPTION only if it cannot reach the publisher.
+
+// subscriptionCreation is all that the create of a subscription is planned from.
+type subscriptionCreation struct {
+	want      SubscriptionChange
+	server    statement.Server
+	publisher Publisher
+	// previewing says that the delete of a replacement has not run yet.
+	previewing bool
+	// old is the subscription that this one succeeds, if any. takesOver says that no delete has dealt with it.
+	old       *SubscriptionHealth
+	takesOver bool
+	// tables are all of the database's, for a recopy.
+	tables []subscriberTable
+}
+
+// meet decides about a subscription that has the wanted name already.
+func (c *subscriptionCreation) meet(have *SubscriptionHealth) error {
+	switch {
+	case have == nil, c.old != nil && (c.previewing || have.Detached && c.want.OnGap != ""):
+		return nil
+	case c.old == nil && c.want.OnGap != "" && (have.Detached || have.slotName() == c.want.slotName() && c.publisher.HasDeadSlot()):
+		c.old, c.takesOver = have, true
+		return nil
+	case have.Detached:
+		return fmt.Errorf(`subscription %q is there without a slot, as after a replacement that did not finish, and its tables may lack rows; `+
+			`set on_gap to "recopy" or "accept"`, have.Name)
+	}
+	return pgerror.Exists("subscription", have.Name)
+}
+
+func (c *subscriptionCreation) closesGap() bool { return c.old != nil && c.want.OnGap != "" }
+
+func (c *subscriptionCreation) recopies() bool { return c.closesGap() && c.want.OnGap == GapRecopy }
+
+func (c *subscriptionCreation) plan() (plan statement.Plan, err error) {
+	options, err := c.want.Options.changesFrom(nil, c.server)
+	if err != nil {
+		return plan, err
+	}
+	var dropOld, truncate []statement.Statement
+	if c.closesGap() {
+		c.want.CopyData = c.recopies()
+		dropOld = append(dropOld, statement.New("DROP SUBSCRIPTION IF EXISTS "+sqltext.Identifier(c.want.Name), c.old.Owner))
+	}
+	if plan.Adopts = c.takesOver; c.takesOver && !c.old.Detached {
+		plan.Steps = append(plan.Steps, planDetachment(c.old.Subscription, c.old.Name))
+	}
+	if c.recopies() {
+		if missing := c.publisher.MissingPublications; len(missing) > 0 && !c.previewing {
+			return plan, fmt.Errorf("publication %q does not exist on the publisher, so no table has been emptied", missing[0])
+		}
+		if truncate, err = planTruncation(c.tables, c.old.TablesToRecopy()); err != nil {
+			return plan, err
+		}
+	}
+	bySubscriber := c.want.CreateSlot && c.publisher.Unreachable != nil
+	if bySubscriber || len(truncate) > 0 && !c.publisher.ListsTables {
+		plan.Steps = append(plan.Steps, c.trial(dropOld))
+	}
+	var steps []statement.Step
+	if bySubscriber {
+		steps, err = c.withSlotBySubscriber(options, dropOld, truncate)
+	} else {
+		steps, err = c.withSlotByProvider(options, dropOld, truncate)
+	}
+	plan.Steps = append(plan.Steps, steps...)
+	return plan, err
+}
+
+func (c *subscriptionCreation) create(createSlot, enabled bool, options []string) statement.Statement {
+	options = slices.Concat([]string{"create_slot = " + strconv.FormatBool(createSlot), "enabled = " + strconv.FormatBool(enabled)}, options)
+	if c.want.Slot != "" {
+		options = append(options, "slot_name = "+sqltext.Literal(c.want.Slot))
+	}
+	if !c.want.CopyData {
+		options = append(options, "copy_data = false")
+	}
+	return withConnInfo("CREATE SUBSCRIPTION "+sqltext.Identifier(c.want.Name), c.want.ConnInfo,
+		" PUBLICATION "+sqltext.Identifiers(c.want.Publications)+" WITH ("+strings.Join(options, ", ")+")")
+}
+
+// trial meets most causes of failure where the statement can be hidden from the log, and finds the tables that a recopy
+// would empty and not fill again.
+func (c *subscriptionCreation) trial(dropOld []statement.Statement) statement.Step {
+	var emptied []string
+	if c.recopies() {
+		for _, t := range c.old.TablesToRecopy() {
+			emptied = append(emptied, t.sql())
+		}
+	}
+	return statement.Step{
+		Database: c.want.Database, Statements: append(slices.Clip(dropOld), c.create(false, false, nil)),
+		Trial: &statement.Obstacles{
+			Query: statement.Select(`SELECT name FROM unnest($2::text[]) name WHERE name NOT IN (
+				SELECT concat('"', replace(n.nspname, '"', '""'), '"."', replace(c.relname, '"', '""'), '"')
+				FROM pg_subscription_rel r JOIN pg_class c ON c.oid = r.srrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+				WHERE r.srsubid IN (SELECT subid FROM pg_stat_subscription WHERE subname = $1))`, c.want.Name, sqltext.Array(emptied)),
+			Problem: "the publications no longer have", Fix: `nothing has been emptied; publish those tables again, or set on_gap = "accept"`,
+		},
+	}
+}
+
+func (c *subscriptionCreation) withSlotBySubscriber(options []string, dropOld, truncate []statement.Statement) ([]statement.Step, error) {
+	if c.publisher.IsSubscriber && !c.previewing {
+		return nil, fmt.Errorf("conninfo names this same server, where CREATE SUBSCRIPTION would wait for itself, and the provider cannot make the slot, since %w; "+
+			"make the slot with postgresql_replication_slot, and set create_slot = false", c.publisher.Unreachable)
+	}
+	steps := append(statement.InTransaction(c.want.Database, dropOld...).Steps, statement.Step{
+		Database: c.want.Database, Done: new(subscriptionNamed(c.want.Name)),
+		Statements: []statement.Statement{c.create(true, c.want.Enabled && len(truncate) == 0, options).With(c.want.object().Created(""))},
+	})
+	if len(truncate) == 0 {
+		return steps, nil
+	}
+	if c.want.Enabled {
+		truncate = append(truncate, statement.New(alterSubscription(c.want.Name)+" ENABLE"))
+	}
+	// A subscription that was merely left disabled could be enabled over the old rows. The next create succeeds a detached one.
+	detached := planDetachment(c.want.Subscription, c.want.Name)
+	detached.Statements = slices.Insert(detached.Statements, 0, c.create(false, false, nil))
+	abandon := append(planSubscriptionDrop(c.want.Subscription, true).Steps, detached)
+	return append(steps, statement.Step{Database: c.want.Database, Statements: truncate, Continues: true, Undo: abandon}), nil
+}
+
+func (c *subscriptionCreation) withSlotByProvider(options []string, dropOld, truncate []statement.Statement) (steps []statement.Step, _ error) {
+	slot := Slot{Name: c.want.slotName(), Plugin: "pgoutput", Failover: slices.ContainsFunc(options, isFailoverChange)}
+	subscribe := statement.Step{
+		Database:   c.want.Database,
+		Statements: slices.Concat(dropOld, []statement.Statement{c.create(false, c.want.Enabled, options).With(c.want.object().Created(""))}, truncate),
+	}
+	remakes := c.closesGap() && c.publisher.HasDeadSlot()
+	if remakes && (!c.want.CreateSlot || c.takesOver) {
+		steps = append(steps, c.publisher.planSlotDrop(slot.Name))
+	}
+	switch {
+	case c.want.CreateSlot && c.publisher.Slot != nil && !remakes && !c.previewing:
+		return nil, errors.New("replication slot " + strconv.Quote(slot.Name) + " already exists on the publisher; " +
+			"set create_slot = false to use that slot, or choose another slot_name, or drop the slot there")
+	case c.want.CreateSlot:
+		subscribe.Undo = []statement.Step{c.publisher.planSlotDrop(slot.Name)}
+		steps = append(steps, c.publisher.planSlotCreate(slot))
+	case remakes:
+		steps = append(steps, c.publisher.planSlotCreate(slot))
+		for i := range steps {
+			steps[i].Condition = "the slot is still lost or gone"
+		}
+	case slot.Failover && c.publisher.Slot != nil && !c.publisher.Slot.Failover: // CREATE SUBSCRIPTION leaves a slot as it finds it.
+		return append([]statement.Step{subscribe}, planFailoverChange(c.want.Subscription, failoverOption+" = 'true'", c.want.Enabled)...), nil
+	}
+	subscribe.Continues = len(steps) > 0
+	return append(steps, subscribe), nil
+}
+
+func (p Publisher) planSlotCreate(slot Slot) statement.Step {
+	step := p.place
+	step.Purpose, step.Done = "making the slot on the publisher", new(slotNamed(slot.Name))
+	step.Statements = []statement.Statement{createSlotStatement(slot)}
+	return step
+}
+
+// planSlotDrop accepts a slot that is not there.
+func (p Publisher) planSlotDrop(name string) statement.Step {
+	step := p.place
+	step.Purpose, step.Done, step.Obstacles = "dropping the slot on the publisher", new(slotNamed(name).Negated()), slotConsumer(name)
+	step.Statements = []statement.Statement{statement.New(
+		"SELECT pg_catalog.pg_drop_replication_slot(slot_name) FROM pg_catalog.pg_replication_slots WHERE slot_name = " + sqltext.Literal(name))}
+	return step
+}

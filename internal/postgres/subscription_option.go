@@ -1,0 +1,83 @@
+package postgres
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
+
+// SubscriptionOptions has options of CREATE SUBSCRIPTION by name. A boolean is "true" or "false".
+type SubscriptionOptions map[string]string
+
+// SubscriptionOption is an option that the server stores.
+type SubscriptionOption struct {
+	Name string
+	// Off is how the servers behave that lack the option.
+	Off    string
+	since  int
+	column string
+}
+
+// DefaultOption, as a value, stands for the server's default.
+const DefaultOption = "default"
+
+const failoverOption = "failover"
+
+// StoredSubscriptionOptions lists the options that are managed, by name.
+func StoredSubscriptionOptions() []SubscriptionOption {
+	return []SubscriptionOption{
+		{"binary", "false", 14, "s.subbinary::text"},
+		{"disable_on_error", "false", 15, "s.subdisableonerr::text"},
+		{failoverOption, "false", 17, "s.subfailover::text"},
+		{"origin", "any", 16, "lower(s.suborigin)"},
+		{"streaming", "off", 14, "CASE left(s.substream::text, 1) WHEN 'f' THEN 'off' WHEN 't' THEN 'on' ELSE 'parallel' END"},
+	}
+}
+
+func (o SubscriptionOption) defaultOn(server statement.Server) string {
+	if o.Name == "streaming" && server.AtLeast(18) {
+		return "parallel"
+	}
+	return o.Off
+}
+
+// Check fails if the server is too old for the value.
+func (o SubscriptionOption) Check(value string, server statement.Server) error {
+	switch value {
+	case "", o.Off:
+		return nil
+	case "parallel":
+		return server.Require(16, `streaming = "parallel"`)
+	}
+	return server.Require(o.since, o.Name)
+}
+
+func subscriptionOptionsSQL(server statement.Server) string {
+	return "json_build_object(" + sqltext.Join(StoredSubscriptionOptions(), ", ", func(o SubscriptionOption) string {
+		if !server.AtLeast(o.since) {
+			o.column = sqltext.Literal(o.Off)
+		}
+		return sqltext.Literal(o.Name) + ", " + o.column
+	}) + ")"
+}
+
+// changesFrom spells the wanted options that differ from have, or from the server's defaults where have lacks them.
+func (want SubscriptionOptions) changesFrom(have SubscriptionOptions, server statement.Server) (changes []string, _ error) {
+	for _, o := range StoredSubscriptionOptions() {
+		value := want[o.Name]
+		if value == DefaultOption {
+			value = o.defaultOn(server)
+		}
+		if err := o.Check(value, server); err != nil {
+			return nil, err
+		}
+		if value != "" && value != cmp.Or(have[o.Name], o.defaultOn(server)) {
+			changes = append(changes, o.Name+" = "+sqltext.Literal(value))
+		}
+	}
+	return changes, nil
+}
+
+func isFailoverChange(change string) bool { return strings.HasPrefix(change, failoverOption+" ") }

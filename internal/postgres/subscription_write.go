@@ -1,0 +1,127 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+)
+
+// What a subscription that replaces another does about the changes that the old one has missed.
+const (
+	GapRecopy = "recopy"
+	GapAccept = "accept"
+)
+
+// SubscriptionChange is what a subscription should be. Options has only those that are managed.
+type SubscriptionChange struct {
+	Subscription
+	CreateSlot, CopyData bool
+	OnGap                string
+	// SendConnInfo and Refresh are for an update. Refresh fetches the list of tables even if that seems to be the same.
+	SendConnInfo, Refresh bool
+}
+
+// CreateSubscription makes a subscription. With OnGap set, it succeeds one that has been replaced or whose slot is dead.
+func CreateSubscription(want SubscriptionChange, predecessors ...Predecessor) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		r.OnFailure(explainFailure(want.ConnInfo))
+		c := subscriptionCreation{want: want, previewing: r.Previewing()}
+		if len(predecessors) > 0 && predecessors[0].Subscription.Database == want.Database {
+			c.old, c.want.Options = new(predecessors[0].Subscription), maps.Clone(predecessors[0].Subscription.Options)
+			maps.Copy(c.want.Options, want.Options)
+		}
+		have, err := optional(ReadSubscriptionHealth(ctx, r, want.Subscription))
+		if err != nil {
+			return statement.Plan{}, err
+		}
+		c.server, c.publisher = r.KnownServer(), AskPublisher(ctx, r, want.Subscription)
+		if err := c.meet(have); err != nil {
+			return statement.Plan{}, err
+		}
+		if c.closesGap() && (!c.takesOver || c.old.Detached) {
+			r.OnFailure(func(_ context.Context, _ *executor.Reader, err error) error {
+				return fmt.Errorf("%w; %w", WithoutPassword(want.ConnInfo, err), pgerror.ErrNotReplaced)
+			})
+		}
+		if c.recopies() {
+			c.old.Publisher = &c.publisher
+			if c.tables, err = readSubscriberTables(ctx, r, want.Subscription, c.old.Name); err != nil {
+				return statement.Plan{}, err
+			}
+		}
+		return c.plan()
+	}
+}
+
+// UpdateSubscription changes a subscription in place. Rows already copied stay.
+func UpdateSubscription(want SubscriptionChange) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		r.OnFailure(explainFailure(want.ConnInfo))
+		have, err := ReadSubscriptionHealth(ctx, r, want.Subscription)
+		if err != nil {
+			return statement.Plan{}, err
+		}
+		want := want
+		if want.Enabled && !want.Refresh {
+			have.Publisher = new(AskPublisher(ctx, r, want.Subscription))
+			added, removed := have.TableChanges()
+			lacking, err := LackingTables(ctx, r, want.Database, added)
+			if want.Refresh = len(added)+len(removed) > 0 && len(lacking) == 0; err != nil {
+				return statement.Plan{}, err
+			}
+		}
+		return planSubscriptionUpdate(have.Subscription, want, r.KnownServer())
+	}
+}
+
+// DropSubscription removes a subscription, and with dropSlot its slot on the publisher. If the publisher or the slot is
+// not there, the subscription goes all the same, and the result's Refusal says why the slot was left.
+func DropSubscription(like Subscription, dropSlot bool) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		r.OnFailure(explainFailure(like.ConnInfo))
+		have, err := ReadSubscription(ctx, r, like)
+		have.ConnInfo = like.ConnInfo
+		return planSubscriptionDrop(have, dropSlot), err
+	}
+}
+
+// DetachSubscription is the first half of a replacement under OnGap. The subscription stays, under its successor's name and
+// unable to resume, until the transaction that creates the successor drops it. So however the apply ends, the server still
+// knows which tables have a gap.
+func DetachSubscription(like Subscription, dropSlot bool, successor Subscription) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		if cmp.Or(successor.Database, r.Database()) != like.Database { // Another database's tables have no gap.
+			return DropSubscription(like, dropSlot)(ctx, r)
+		}
+		r.OnFailure(explainFailure(like.ConnInfo))
+		have, err := ReadSubscription(ctx, r, like)
+		if err != nil || !dropSlot {
+			return statement.Plan{Steps: []statement.Step{planDetachment(have, successor.Name)}}, err
+		}
+		have.ConnInfo, have.Slot = cmp.Or(have.ConnInfo, like.ConnInfo), cmp.Or(have.Slot, like.slotName())
+		publisher := AskPublisher(ctx, r, have)
+		if publisher.Unreachable != nil { // Only the subscriber can drop the slot then, and only along with the subscription.
+			return planSubscriptionDrop(have, true), nil
+		}
+		return statement.Plan{Steps: []statement.Step{planDetachment(have, successor.Name), publisher.planSlotDrop(have.Slot)}}, nil
+	}
+}
+
+// SubscriptionPredecessor reads a subscription that is about to be replaced. Its successor keeps the options that are not managed.
+func SubscriptionPredecessor(ctx context.Context, r *executor.Reader, like Subscription, managed []string) (Predecessor, error) {
+	old, err := ReadSubscriptionHealth(ctx, r, like)
+	old.Options = maps.Clone(old.Options)
+	for _, name := range managed {
+		delete(old.Options, name)
+	}
+	return Predecessor{Subscription: old}, err
+}
+
+func explainFailure(connInfo string) func(context.Context, *executor.Reader, error) error {
+	return func(_ context.Context, _ *executor.Reader, err error) error { return WithoutPassword(connInfo, err) }
+}

@@ -1,0 +1,103 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
+)
+
+// A gap is the changes that a subscriber can never receive, because the slot that held them is lost, gone or replaced.
+
+const gapChoices = `Set on_gap = "recopy" to empty the subscribed tables and copy them afresh, or on_gap = "accept" to go on with rows missing. ` +
+	`To destroy the subscription instead, take it out of the configuration, or run terraform destroy -refresh=false.`
+
+func subscriptionGapRules() resource.Rules {
+	var (
+		newSlot = customdiff.And(customdiff.Not(customdiff.Creating()), customdiff.Or(customdiff.Unknown("slot_start_lsn"),
+			customdiff.Transition("slot_start_lsn", "names another slot", func(prior, planned string) (bool, error) { return prior != "" && planned != "", nil })))
+		undecided = customdiff.And(customdiff.Not(customdiff.Unknown("on_gap")), customdiff.Planned("on_gap").IsEmpty())
+		replacing = customdiff.And(customdiff.Replacing(), customdiff.Not(customdiff.Changed("database")))
+		// Terraform plans a tainted resource, and one that a failed apply has left detached, as a plain create.
+		recopies = customdiff.When(customdiff.Planned("on_gap").IsAnyCase(postgres.GapRecopy), customdiff.Or(customdiff.Creating(), replacing))
+	)
+	return resource.Rules{
+		customdiff.When(hasDeadSlot()).Recreate("status"),
+		customdiff.When(newSlot).ForceNew("slot_start_lsn"),
+		customdiff.When(undecided, customdiff.Replacing()).Then(
+			customdiff.When(customdiff.Or(hasDeadSlot(), newSlot), customdiff.Not(customdiff.Changed("database"))).Reject("",
+				"The subscription's slot is lost, gone or being replaced, so changes on the publisher are missing here and can no longer be sent. "+gapChoices),
+			customdiff.When(customdiff.Not(customdiff.Or(hasDeadSlot(), newSlot)), customdiff.Planned("copy_data").Is(false), replacing,
+				customdiff.Or(customdiff.Prior("create_slot").Is(true), customdiff.Changed("name", "slot_name"))).Reject("copy_data",
+				"The new subscription would start from a new slot and copy nothing, so changes in between would be missing. "+gapChoices),
+			customdiff.When().Warn("Replacing a subscription loses its place",
+				"Changes that it has not yet received are lost with its slot. The new one copies every table again, and stalls on rows that are still there. "+
+					`on_gap = "recopy" empties the tables first.`),
+		),
+		customdiff.When(customdiff.Unknown("on_gap"), replacing).Reject("on_gap", "It must be known at plan time when the subscription is replaced."),
+		customdiff.When(customdiff.Planned("on_gap").IsAnyCase(postgres.GapAccept), replacing).Warn("Subscription will go on with rows missing",
+			"Its tables stay as they are, and the changes that it has missed never arrive. "+slotIsRemade),
+		recopies.RejectWith("on_gap", aboutStoredSubscription(recopyObstacle)),
+		recopies.WarnWith("Replacing the subscription empties its tables", aboutStoredSubscription(describeRecopy)),
+	}
+}
+
+const slotIsRemade = "A slot that is still lost or gone by then is made anew on the publisher."
+
+func isDead(status string) bool {
+	return status == postgres.SubscriptionSlotLost || status == postgres.SubscriptionSlotGone
+}
+
+// hasDeadSlot goes by the refresh, unless the configuration has a connection string that the refresh lacked.
+func hasDeadSlot() customdiff.Condition {
+	var (
+		refreshedDead = customdiff.Value(customdiff.Prior("status"), "is slot_lost or slot_gone", isDead)
+		cannotAsk     = customdiff.Unknown("conninfo", "conninfo_wo")
+	)
+	asked := customdiff.Holds("its slot is lost or gone", func(ctx context.Context, plan *customdiff.Values, s *resource.Session) (bool, error) {
+		status := customdiff.Get[string](plan, customdiff.Prior("status"))
+		if connInfo := plannedConnInfo(plan); connInfo != "" && connInfo != customdiff.Get[string](plan, customdiff.Prior("conninfo")) {
+			if health, err := inspectSubscription(ctx, plan, s.Reader()); err == nil && health.Publisher != nil && health.Publisher.Unreachable == nil {
+				status = health.Status()
+			}
+		}
+		return isDead(status), nil
+	})
+	return customdiff.And(customdiff.Not(customdiff.Creating()), customdiff.Not(customdiff.Prior("status").Is(postgres.SubscriptionRunning)),
+		customdiff.Or(customdiff.And(cannotAsk, refreshedDead), customdiff.And(customdiff.Not(cannotAsk), asked)))
+}
+
+// aboutStoredSubscription describes the subscription that the plan replaces, if the server has one. The delete and the create
+// check all that matters again, so a plan need not fail if the server cannot be asked.
+func aboutStoredSubscription(describe func(context.Context, *executor.Reader, postgres.SubscriptionHealth) string) customdiff.Source[string] {
+	return resource.Advice(func(ctx context.Context, r *executor.Reader, plan *customdiff.Values) (string, error) {
+		health, err := postgres.ReadSubscriptionHealth(ctx, r, storedSubscription(plan, r))
+		if err != nil {
+			return "", err
+		}
+		health.AskPublisher(ctx, r)
+		return describe(ctx, r, health), nil
+	})
+}
+
+func recopyObstacle(ctx context.Context, r *executor.Reader, health postgres.SubscriptionHealth) string {
+	if err := health.CheckRecopy(ctx, r); errors.Is(err, postgres.ErrCannotEmpty) {
+		return fmt.Sprintf("A recopy is not possible: %v.", err)
+	}
+	return ""
+}
+
+func describeRecopy(_ context.Context, _ *executor.Reader, health postgres.SubscriptionHealth) string {
+	if len(health.Tables) == 0 {
+		return ""
+	}
+	names := attribute.Each(health.Tables, postgres.SubscribedTable.String)
+	return "All rows of " + sqltext.SomeOf(names) + " are deleted and copied afresh from the publisher. " +
+		"Readers see these tables incomplete until the copy ends. A table that is no longer published keeps its rows. " + slotIsRemade
+}
