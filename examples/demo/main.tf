@@ -9,9 +9,36 @@ terraform {
 # The server and the login come from PGHOST, PGPORT, PGUSER, PGPASSWORD and PGSSLMODE.
 provider "postgresql" {}
 
+resource "postgresql_publication" "harvest" {
+  name   = "harvest"
+  tables = ["public.apples"]
+}
+
 resource "postgresql_replication_slot" "feed" {
-  name   = "orchard_feed"
-  plugin = "pgoutput"
+  name       = "orchard_feed"
+  plugin     = "pgoutput"
+  depends_on = [postgresql_publication.harvest]
+}
+
+variable "publisher" {
+  description = "The publisher's connection string. In the demo it is the same server."
+  sensitive   = true
+}
+
+variable "on_gap" {
+  description = "What to do about the changes that a lost slot has taken with it."
+  type        = string
+  default     = null
+}
+
+resource "postgresql_subscription" "depot" {
+  name         = "depot"
+  database     = "depot"
+  conninfo     = var.publisher
+  publications = [postgresql_publication.harvest.name]
+  create_slot  = false
+  slot_name    = postgresql_replication_slot.feed.name
+  on_gap       = var.on_gap
 }
 
 resource "postgresql_role" "picker" {

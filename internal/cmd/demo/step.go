@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/pgserver"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/testing/workspace"
@@ -25,16 +27,21 @@ func say(heading string) step {
 	}
 }
 
-func execute(script string) step {
+func execute(database, script string) step {
 	return func(ctx context.Context, s stage) error {
-		_, err := s.server.SQL(ctx, "postgres", script)
+		_, err := s.server.SQL(ctx, database, script)
 		return err
 	}
 }
 
+// query gives replication a few seconds to bring the wanted answer.
 func query(database, sql, want string) step {
 	return func(ctx context.Context, s stage) error {
 		got, err := s.server.SQL(ctx, database, sql)
+		for deadline := time.Now().Add(10 * time.Second); err == nil && got != want && time.Now().Before(deadline); {
+			time.Sleep(50 * time.Millisecond)
+			got, err = s.server.SQL(ctx, database, sql)
+		}
 		if err != nil {
 			return err
 		}
@@ -54,6 +61,19 @@ func plan(want string, args ...string) step {
 		lines := slices.DeleteFunc(strings.Split(shown, "\n"), func(line string) bool { return strings.Contains(line, ": Refreshing state") })
 		fmt.Println(strings.TrimSpace(strings.Join(lines, "\n")))
 		return expect(printed, want)
+	}
+}
+
+// failingPlan prints the plan's error.
+func failingPlan(want string) step {
+	return func(ctx context.Context, s stage) error {
+		printed, err := s.terraform(ctx, "plan", nil)
+		_, message, found := strings.Cut(printed, "\nError: ")
+		if err == nil || !found {
+			return errors.Join(errors.New("the demo expected the plan to fail"), err)
+		}
+		fmt.Println("Error: " + strings.TrimSpace(message))
+		return expect(strings.Join(strings.Fields(message), " "), want)
 	}
 }
 
