@@ -43,13 +43,17 @@ func privilegeRules(decode func(attribute.Values) grantModel, checks ...schema.C
 			claimGrants("privileges", func(plan *customdiff.Values, _ statement.Server) []postgres.Grant {
 				return []postgres.Grant{decode(attribute.InPlan(plan, customdiff.Planned))}
 			}),
+			claimPlacesOfGrants("privileges", func(v attribute.Values) []postgres.Grant { return []postgres.Grant{decode(v)} }),
 		),
 	)
 }
 
 func wrongPrivilege(v attribute.Values, server statement.Server) string {
-	t := objectType(v)
-	for _, name := range v.Texts("privileges") {
+	return wrongPrivilegeOn(objectType(v), v.Texts("privileges"), server)
+}
+
+func wrongPrivilegeOn(t acl.ObjectType, names []string, server statement.Server) string {
+	for _, name := range names {
 		switch privilege := acl.ParsePrivilege(name); {
 		case privilege&(t.Privileges(0)|acl.All) == 0:
 			return fmt.Sprintf("A %s has no privilege %q. Choose from %s and ALL.", t, name, t.Privileges(server.Major))

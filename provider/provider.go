@@ -23,6 +23,7 @@ func New() *schema.Provider {
 	registerSchemaCopier()
 	p := &schema.Provider{Schema: providerSchema(), ConfigureContextFunc: configure}
 	p.ResourcesMap = map[string]*schema.Resource{
+		"postgresql_access":                    accessResource().Build(),
 		"postgresql_database":                  databaseResource().Build(),
 		"postgresql_default_privileges":        defaultPrivilegesResource().Build(),
 		"postgresql_extension":                 extensionResource().Build(),

@@ -106,6 +106,7 @@ func roleResource() *resource.Definition[roleModel] {
 func roleRules() resource.Rules {
 	return resource.Rules{
 		customdiff.Parent(roleKind, "name"),
+		claimRoleRename(),
 		customdiff.When(customdiff.Prior("skip_reassign_owned").Is(false), customdiff.Prior("skip_drop_role").Is(false)).Cascade(),
 		customdiff.ChildOf(roleKind, "roles.*").Movable().Restore(),
 		customdiff.ChildOf(roleKind, "reassign_owned_to").Movable().Outlive(),

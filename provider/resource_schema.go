@@ -88,6 +88,7 @@ func schemaRules() resource.Rules {
 				"It keeps what it holds, and loses the privileges of the policy blocks. A new schema is made. If the rename is meant, put the new name in the configuration."),
 		),
 		claimGrants("policy", declaredPolicies),
+		claimPlacesOfPolicies(),
 	}
 }
 

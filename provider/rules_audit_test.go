@@ -29,6 +29,12 @@ func TestAuditFindsNothing(t *testing.T) {
 		seeds["postgresql_"+name] = []plantest.Case{{Config: r.config}}
 	}
 	seeds["postgresql_database"] = append(seeds["postgresql_database"], plantest.Case{Config: attributes{"name": "orchard", "encoding": "UTF8"}})
+	seeds["postgresql_access"] = append(seeds["postgresql_access"], plantest.Case{Config: attributes{"database": "orchard", "schema": "barn", "grant": []attributes{{
+		"role": "picker", "objects": []string{"apples"}, "tables": []string{"SELECT"}, "sequences": []string{"USAGE"}, "routines": []string{"ALL"}, "types": []string{"ALL"},
+	}}}})
+	seeds["postgresql_subscription"] = append(seeds["postgresql_subscription"], plantest.Case{Config: attributes{
+		"name": "inflow", "publications": []string{"harvest"}, "conninfo_wo": "host=127.0.0.1", "conninfo_wo_version": "1",
+	}})
 	// A membership's options need a newer server than the tests may have, and its rules ask the server nothing.
 	seeds["postgresql_grant_role"][0].Meta = resource.NewSession(executor.New(executor.Options{
 		Database: pg, ExpectedMajor: 18,

@@ -17,7 +17,9 @@ func TestRulesKeepOneInstanceFromDroppingAnothersObject(t *testing.T) {
 			{reason: "a destroy is planned after the instance that stays", earlier: []ruleCase{kept}, destroy: true, want: "delete"},
 			{reason: "a destroy is planned before the instance that stays", earlier: []ruleCase{destroyed}, want: "no-op"},
 		} {
-			if c.resource = name; !slices.Contains(shared, name) {
+			if c.resource = name; name == "access" {
+				c.want, c.errors = want, []string{"access could lapse"}
+			} else if !slices.Contains(shared, name) {
 				c.want, c.errors = want, errors
 			}
 			cases = append(cases, c)

@@ -26,6 +26,8 @@ type bench struct {
 	postgres  toolchain.Postgres
 	dir       string
 	binaries  map[string]string
+	// endStates has the output of each workload's sameEndState.
+	endStates map[string]string
 }
 
 func newBench(ctx context.Context, terraform toolchain.Terraform, dir string, c *choices) (*bench, error) {
@@ -33,7 +35,7 @@ func newBench(ctx context.Context, terraform toolchain.Terraform, dir string, c 
 	if err != nil {
 		return nil, err
 	}
-	b := &bench{choices: c, terraform: terraform, postgres: postgres, dir: dir, binaries: map[string]string{}}
+	b := &bench{choices: c, terraform: terraform, postgres: postgres, dir: dir, binaries: map[string]string{}, endStates: map[string]string{}}
 	for _, provider := range c.providers {
 		switch provider {
 		case ours:

@@ -40,6 +40,12 @@ func plainTables(schema string, count int) string {
 `, count, schema)
 }
 
+func tenantRolesAndSchema(inDatabase string) string {
+	return resource("role", "app_#", `name = "app_#"; login = true; password = "fake-password-#"`) +
+		resource("role", "reader_#", `name = "reader_#"`) +
+		resource("schema", "tenant_#", inDatabase+`name = "tenant_#"; drop_cascade = true`)
+}
+
 // tenant returns 10 resources: 2 roles, a schema, default privileges and 6 grants.
 func tenant(number int, database string) string {
 	in := fmt.Sprintf("database = %q; ", database)
@@ -49,9 +55,7 @@ func tenant(number int, database string) string {
 			in, scope, role, kind, privileges))
 	}
 	return strings.ReplaceAll(strings.Join([]string{
-		resource("role", "app_#", `name = "app_#"; login = true; password = "fake-password-#"`),
-		resource("role", "reader_#", `name = "reader_#"`),
-		resource("schema", "tenant_#", in+`name = "tenant_#"; drop_cascade = true`),
+		tenantRolesAndSchema(in),
 		resource("default_privileges", "reader_#", in+schema+
 			`owner = postgresql_role.app_#.name; role = postgresql_role.reader_#.name; object_type = "table"; privileges = ["SELECT"]`),
 		grant("app", "database", "", `"CONNECT"`),

@@ -49,6 +49,9 @@ func (b *bench) trial(ctx context.Context, w workload, delay time.Duration, prov
 	if t.workspace, err = b.newWorkspace(provider); err != nil {
 		return nil, err
 	}
+	if provider != incumbent {
+		w.config = cmp.Or(w.ourConfig, w.config)
+	}
 	if err := t.workspace.Write("main.tf", strings.ReplaceAll(w.config, serverPort, fmt.Sprint(t.server.Port))); err != nil {
 		return nil, err
 	}
@@ -87,8 +90,27 @@ func (b *bench) trial(ctx context.Context, w workload, delay time.Duration, prov
 		if phase == apply && s.failure != "" {
 			break
 		}
+		if phase == apply && w.sameEndState != "" && provider != idle {
+			if err := b.compareEndState(ctx, t); err != nil {
+				return samples, err
+			}
+		}
 	}
 	return samples, nil
+}
+
+// compareEndState fails if an earlier trial of the workload has left the server otherwise.
+func (b *bench) compareEndState(ctx context.Context, t *trial) error {
+	state, err := t.server.SQL(ctx, "postgres", t.workload.sameEndState)
+	if err != nil {
+		return err
+	}
+	earlier, compared := b.endStates[t.workload.name]
+	if state == "" || compared && state != earlier {
+		return fmt.Errorf("%s has left other privileges than an earlier trial:\n%.400s\n%.400s", t.provider, state, earlier)
+	}
+	b.endStates[t.workload.name] = state
+	return nil
 }
 
 func (b *bench) startServer(ctx context.Context, w workload) (*pgserver.Server, error) {

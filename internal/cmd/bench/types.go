@@ -34,6 +34,10 @@ func examples() []example {
 			kind: "grant", setup: aRole + aTable, importID: "role_#.postgres.table.public.table_#",
 			body: here + `role = "role_#"; schema = "public"; object_type = "table"; objects = ["table_#"]; privileges = ["SELECT"]`,
 		},
+		{
+			kind: "access", setup: aRole + aSchema, importID: "postgres.schema_#", oursAlone: true,
+			body: here + "schema = \"schema_#\"; grant {; role = \"role_#\"; privileges = [\"USAGE\"]; tables = [\"SELECT\"]; }",
+		},
 		{kind: "grant_role", setup: aRole, body: `role = "role_#"; grant_role = "crew"`, importID: "role_#.crew"},
 		{
 			kind: "default_privileges", setup: aRole + aSchema, importID: "role_#.postgres.crew.table.schema_#",

@@ -11,12 +11,15 @@ const serverPort = "SERVER_PORT"
 
 // workload is a configuration, and the server that it is applied to.
 type workload struct {
-	name      string
-	setup     string // a psql script
-	config    string
-	slots     int  // replication slots that it needs
-	labels    bool // whether it needs a security label provider
-	oursAlone bool // whether the incumbent lacks its type
+	name   string
+	setup  string // a psql script
+	config string
+	// ourConfig, if set, takes the place of config for all but the incumbent. sameEndState is then a psql script whose
+	// output must be the same after each provider's apply.
+	ourConfig, sameEndState string
+	slots                   int  // replication slots that it needs
+	labels                  bool // whether it needs a security label provider
+	oursAlone               bool // whether the incumbent lacks its type
 
 	// The resources importType.r0 and so on, importCount of them, are imported by importID.
 	importType, importID string
@@ -39,6 +42,9 @@ func scenarios() map[string]scenario {
 	}
 	return map[string]scenario{
 		"estate":         {[]int{10, 100, 1000}, one(estate)},
+		"access":         {[]int{1000}, one(estateWithAccess)},
+		"access-roles":   {[]int{125, 500, 2000}, one(accessForManyRoles)},
+		"access-tables":  {[]int{5000, 20_000}, one(accessOnManyTables)},
 		"big-schema":     {[]int{20_000}, one(bigSchema)},
 		"big-server":     {[]int{100_000}, one(bigServer)},
 		"many-databases": {[]int{200}, one(manyDatabases)},

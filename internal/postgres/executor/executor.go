@@ -83,3 +83,6 @@ func New(options Options) *Executor {
 
 // Close ends the idle connections. The executor stays usable.
 func (e *Executor) Close() { e.pool.closeIdle() }
+
+// HasWritten reports whether this run is an apply that has begun to change the server.
+func (e *Executor) HasWritten() bool { return e.cache.isRetired() }

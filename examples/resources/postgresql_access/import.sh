@@ -1,0 +1,2 @@
+# database[.schema]
+terraform import postgresql_access.public postgres.public

@@ -1,0 +1,180 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
+)
+
+func accessResource() *resource.Definition[postgres.Access] {
+	return &resource.Definition[postgres.Access]{
+		Kind: "access",
+		Description: "All that anybody may do in one schema, or on one database. It covers today's objects and tomorrow's. Whatever else anybody holds there " +
+			"is revoked, and the plan lists who loses what. Owners, superusers, the admin's way in and an extension's objects are left alone. " +
+			"Destroy revokes only what the blocks give.",
+		Schema: map[string]*schema.Schema{
+			"database": attribute.RequiredText("The database that holds the schema, or that the privileges are on."),
+			"schema":   attribute.OptionalText("The schema. Left out, the resource speaks for the privileges on the database itself."),
+			// Terraform shows a block that is added to the middle of a list as a change to every later block, so these are a set. Their
+			// arguments are lists, because the SDK reads each set by scanning the whole resource.
+			"grant": {
+				Type: schema.TypeSet, Optional: true,
+				Description: "One role's privileges. A role may have one block for all objects, and further blocks that name `objects`. Privileges may be in any case, or `ALL`.",
+				Elem: &schema.Resource{Schema: map[string]*schema.Schema{
+					"role":       granteeAttribute(),
+					"privileges": attribute.TextList("The privileges on the schema or the database itself."),
+					"tables":     attribute.TextList("The privileges on tables, views, materialized views and foreign tables."),
+					"sequences":  attribute.TextList("The privileges on sequences."),
+					"routines":   attribute.TextList("The privileges on functions, procedures and aggregates."),
+					"types":      attribute.TextList("The privileges on types and domains."),
+					"objects": attribute.TextList("Narrows `tables`, `sequences`, `routines` and `types` to the objects of these names, in their exact case. " +
+						"A routine is `name` for all its overloads, or `name(type, type)`."),
+				}},
+			},
+			"ignore_roles": attribute.TextSet("The roles whose privileges are left alone, such as those that other tools or `postgresql_grant` manage. It may have `public`."),
+			"drift":        attribute.ComputedText("Empty, unless the server differs from the blocks. Then it has a line for each change that the plan makes."),
+		},
+		Names:     []string{"database", "schema", "ignore_roles"},
+		Rules:     accessRules(),
+		Spellings: resource.Rules{customdiff.When(resource.Respelled(sameAccess, "grant")).Keep("grant")},
+		ID: func(v attribute.Values) string {
+			return strings.TrimSuffix(v.Text("database")+"."+v.Text("schema"), ".")
+		},
+		Import:  importAccess,
+		Decode:  decodeAccessResource,
+		Read:    readAccess,
+		Create:  func(_ context.Context, a postgres.Access) executor.Write { return postgres.SetAccess(a) },
+		Update:  func(_ context.Context, _, a postgres.Access) executor.Write { return postgres.SetAccess(a) },
+		Delete:  func(_ context.Context, a postgres.Access) executor.Write { return postgres.RevokeAccess(a) },
+		Written: attribute.Map{"drift": ""},
+		Follows: []resource.Named{accessAt(postgres.GrantDatabase, statement.Database), accessAt(postgres.GrantSchema, statement.Schema)},
+
+		InProviderDatabase: func(v attribute.Values) bool { return v.Text("schema") == "" },
+		Adopts:             resource.AdoptsAlways,
+		Shared:             true, // Its claims are stricter than those of other resources' instances.
+		Slow:               true,
+	}
+}
+
+func accessRules() resource.Rules {
+	isSystemSchema := func(name string) bool { return strings.HasPrefix(name, "pg_") || name == "information_schema" }
+	return resource.Rules{
+		inDatabase(),
+		inSchema().DeletedWithParent().Replace(),
+		customdiff.ChildOf(roleKind, "grant.*.role").Movable().Restore(),
+		customdiff.When(customdiff.Not(customdiff.Prior("drift").IsEmpty())).Computed("drift", resource.OIDsKey),
+		customdiff.Sequence(
+			resource.WhenEdited(
+				customdiff.When(customdiff.Value(customdiff.Planned("schema"), "is PostgreSQL's own", isSystemSchema)).
+					Reject("schema", "Every role needs what this schema gives to PUBLIC. Use postgresql_grant for single privileges there."),
+				customdiff.When().RejectWith("grant", resource.FromPlan(wrongAccessBlock)),
+			),
+			claimAccess(),
+		),
+		resource.WarnsAsApplyWill(setAccessBeforeRenames),
+	}
+}
+
+// setAccessBeforeRenames keeps a role that the plan renames from being listed among those that lose privileges.
+func setAccessBeforeRenames(ctx context.Context, prior, planned attribute.Values) executor.Write {
+	a := decodeAccessResource(planned)
+	if prior.Text("database") != "" {
+		a.Database, a.Schema = prior.Name("database"), prior.Name("schema")
+	}
+	for i, g := range a.Grants {
+		a.Grants[i].Role = roleNameBeforePlan(ctx, g.Role)
+	}
+	a.Ignored = attribute.Each(a.Ignored, func(role string) string { return roleNameBeforePlan(ctx, role) })
+	return postgres.SetAccess(a)
+}
+
+// accessArguments gives the type that each list of privileges in a block is for.
+func accessArguments(a postgres.Access) map[string]acl.ObjectType {
+	return map[string]acl.ObjectType{"privileges": a.Container(), "tables": acl.OnTable, "sequences": acl.OnSequence, "routines": acl.OnRoutine, "types": acl.OnType}
+}
+
+func decodeAccessResource(v attribute.Values) postgres.Access {
+	a := postgres.Access{Database: v.Name("database"), Schema: v.Name("schema"), Ignored: v.Names("ignore_roles")}
+	arguments := accessArguments(a)
+	for _, block := range v.Blocks("grant") {
+		g := postgres.AccessGrant{Role: block.Name("role"), Objects: block.Texts("objects"), Privileges: map[acl.ObjectType]acl.Privileges{}}
+		for key, t := range arguments {
+			g.Privileges[t] = acl.ParsePrivileges(block.Texts(key))
+		}
+		if g.Role != "" { // The SDK can leave an empty block in a set whose blocks have changed.
+			a.Grants = append(a.Grants, g)
+		}
+	}
+	return a
+}
+
+func wrongAccessBlock(v attribute.Values, server statement.Server) string {
+	a, seen := postgres.Access{Schema: v.Name("schema"), Ignored: v.Names("ignore_roles")}, map[string]bool{}
+	arguments := accessArguments(a)
+	for _, block := range v.Blocks("grant") {
+		role, objects, onContents := block.Text("role"), block.Texts("objects"), false
+		for key, t := range arguments {
+			onContents = onContents || t != a.Container() && len(block.Texts(key)) > 0
+			if problem := wrongPrivilegeOn(t, block.Texts(key), server); problem != "" {
+				return fmt.Sprintf("In the block for %q, %s: %s", role, key, problem)
+			}
+		}
+		switch {
+		case role == "" || strings.ContainsRune(role, 0):
+			return "role must be a role's name, or public."
+		case slices.Contains(a.Ignored, role):
+			return fmt.Sprintf("%q has a block and is in ignore_roles. Take it out of one of them.", role)
+		case a.Schema == "" && (onContents || len(objects) > 0):
+			return fmt.Sprintf("Without schema, the block for %q can have only privileges, which are on the database itself.", role)
+		case len(objects) > 0 && !onContents:
+			return fmt.Sprintf("The block for %q names objects, and needs tables, sequences, routines or types to say what the role may do with them.", role)
+		case len(objects) == 0 && seen[role]:
+			return fmt.Sprintf("%q has two blocks for all objects. Merge them.", role)
+		}
+		seen[role] = seen[role] || len(objects) == 0
+	}
+	return ""
+}
+
+// sameAccess passes over another spelling only if the state has the server's own, as it does after an import.
+func sameAccess(_ context.Context, c resource.Comparison) (bool, error) {
+	server := c.Reader.KnownServer()
+	return server.Major != 0 && wrongAccessBlock(c.Planned, server) == "" && decodeAccessResource(c.Prior).Equal(decodeAccessResource(c.Planned), server.Major), nil
+}
+
+func importAccess(id string) (attribute.Map, error) {
+	switch parts := resource.SplitID(id); len(parts) {
+	case 1:
+		return attribute.Map{"database": parts[0]}, nil
+	case 2:
+		return attribute.Map{"database": parts[0], "schema": parts[1]}, nil
+	}
+	return nil, resource.IDError(id, "database[.schema]")
+}
+
+// readAccess leaves the blocks as they are written, so that drift never shows as an edit to them.
+func readAccess(ctx context.Context, c *resource.Call, a postgres.Access) (attribute.Map, error) {
+	state, err := postgres.ReadAccess(ctx, c.Reader, a, c.Imported)
+	found := attribute.Map{"drift": strings.Join(state.Drift, "\n"), resource.OIDsKey: state.OIDs}
+	if c.Imported {
+		found["grant"] = attribute.Each(state.Grants, func(g postgres.AccessGrant) attribute.Map {
+			block := attribute.Map{"role": g.Role, "objects": g.Objects}
+			for key, t := range accessArguments(a) {
+				block[key] = g.Privileges[t].Names()
+			}
+			return block
+		})
+	}
+	return found, err
+}
