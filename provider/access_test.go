@@ -29,6 +29,12 @@ func TestAccessRevokesWhatNoBlockGives(t *testing.T) {
 		t.Errorf("the plan does not show one new block:\n%s", shown)
 	}
 	plan.Apply()
+	// The state now has another order than the configuration, which must hold when the roles are not known until apply.
+	edit(t, e, `"stray"`, "terraform_data.roles.output[0]", `"maker"`, "terraform_data.roles.output[1]", `["insert"]`, `["insert", "select"]`)
+	e.WriteFile("roles.tf", `resource "terraform_data" "roles" { input = ["stray", "maker"] }`)
+	e.Converge()
+	edit(t, e, "terraform_data.roles.output[0]", `"stray"`, "terraform_data.roles.output[1]", `"maker"`)
+	e.WriteFile("roles.tf", "")
 	reimport(t, e, map[string]string{salesAccess: "postgres.sales"})
 	e.SQL(pg, "GRANT UPDATE ON sales.orders TO reader")
 	e.Destroy()

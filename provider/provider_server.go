@@ -10,7 +10,10 @@ import (
 )
 
 // NewServer returns the provider as Terraform talks to it.
-func NewServer() tfprotov5.ProviderServer { return atomicUpdates{customdiff.NewServer(New())} }
+func NewServer() tfprotov5.ProviderServer {
+	p := New()
+	return atomicUpdates{stableAccessOrder{customdiff.NewServer(p), p.ResourcesMap["postgresql_access"].CoreConfigSchema().ImpliedType()}}
+}
 
 // atomicUpdates keeps the prior state after a failed update, as the server does. The SDK would store the planned
 // values, and for sets it does so even after ResourceData.Partial: a grant would forget objects that it has yet to revoke.

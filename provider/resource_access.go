@@ -26,11 +26,10 @@ func accessResource() *resource.Definition[postgres.Access] {
 		Schema: map[string]*schema.Schema{
 			"database": attribute.RequiredText("The database that holds the schema, or that the privileges are on."),
 			"schema":   attribute.OptionalText("The schema. Left out, the resource speaks for the privileges on the database itself."),
-			// Terraform shows a block that is added to the middle of a list as a change to every later block, so these are a set. Their
-			// arguments are lists, because the SDK reads each set by scanning the whole resource.
 			"grant": {
-				Type: schema.TypeSet, Optional: true,
-				Description: "One role's privileges. A role may have one block for all objects, and further blocks that name `objects`. Privileges may be in any case, or `ALL`.",
+				Type: schema.TypeList, Optional: true,
+				Description: "One role's privileges. A role may have one block for all objects, and further blocks that name `objects`. " +
+					"Their order does not matter. Privileges may be in any case, or `ALL`.",
 				Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 					"role":       granteeAttribute(),
 					"privileges": attribute.TextList("The privileges on the schema or the database itself."),
@@ -112,9 +111,7 @@ func decodeAccessResource(v attribute.Values) postgres.Access {
 		for key, t := range arguments {
 			g.Privileges[t] = acl.ParsePrivileges(block.Texts(key))
 		}
-		if g.Role != "" { // The SDK can leave an empty block in a set whose blocks have changed.
-			a.Grants = append(a.Grants, g)
-		}
+		a.Grants = append(a.Grants, g)
 	}
 	return a
 }
@@ -147,7 +144,7 @@ func wrongAccessBlock(v attribute.Values, server statement.Server) string {
 	return ""
 }
 
-// sameAccess passes over another spelling only if the state has the server's own, as it does after an import.
+// sameAccess passes over other spellings and groupings, such as those that an import gives.
 func sameAccess(_ context.Context, c resource.Comparison) (bool, error) {
 	server := c.Reader.KnownServer()
 	return server.Major != 0 && wrongAccessBlock(c.Planned, server) == "" && decodeAccessResource(c.Prior).Equal(decodeAccessResource(c.Planned), server.Major), nil
