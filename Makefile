@@ -6,6 +6,7 @@ NAME     := terraform-provider-postgresql
 PLATFORM  = $(shell go env GOOS)_$(shell go env GOARCH)
 PLUGINS   = $(HOME)/.terraform.d/plugins/registry.terraform.io/terraformproviderpostgresql/postgresql/$(VERSION)/$(PLATFORM)
 TOOLS    := .tools/bin
+LINTER   := $(TOOLS)/golangci-lint
 MODULE   := github.com/terraformproviderpostgresql/$(NAME)
 TOOLKIT  := $(MODULE)/customdiff
 PACKAGES := ./... ./customdiff/...
@@ -59,9 +60,9 @@ vet: ## Run go vet
 	go vet -tags=release $(PACKAGES)
 	$(SDK_V1) go vet ./...
 
-lint: $(TOOLS)/golangci-lint ## Run golangci-lint on all code, tests included
+lint: $(LINTER) ## Run golangci-lint on all code, tests included
 	$< run $(PACKAGES)
-	$(SDK_V1) '$(CURDIR)/$<' run --config '$(CURDIR)/.golangci.yml'
+	$(SDK_V1) '$(abspath $<)' run --config '$(CURDIR)/.golangci.yml'
 
 pin: ## Have go.mod require the toolkit as it is committed, which go install needs
 	export GOWORK=off GOPRIVATE=$(MODULE) GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0='url.file://$(CURDIR).insteadOf' GIT_CONFIG_VALUE_0=https://$(MODULE); \

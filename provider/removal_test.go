@@ -32,27 +32,28 @@ func TestRemovedRolesAreRevokedUnderAnyName(t *testing.T) {
 		return hcl(`@role.group name = "`+group+`"`) + hcl(`@role.app name = "app"`+roles)
 	}
 	const listed = "; roles = [postgresql_role.group.name]"
-	for name, rename := range map[string]func(*acctest.Env) []string{
-		"in the same apply": func(*acctest.Env) []string { return nil },
-		"by a replacement that carries the members over": func(e *acctest.Env) []string {
+	for name, rename := range map[string]struct {
+		before func(*acctest.Env)
+		flags  []string
+	}{
+		"in the same apply": {before: func(*acctest.Env) {}},
+		"by a replacement that carries the members over": {flags: []string{"-replace=postgresql_role.group"}, before: func(e *acctest.Env) {
 			e.SQL(pg, "CREATE TABLE docs (); CREATE POLICY few ON docs AS RESTRICTIVE TO crew USING (false)")
-			return []string{"-replace=postgresql_role.group"}
-		},
-		"outside, and adopted": func(e *acctest.Env) []string {
+		}},
+		"outside, and adopted": {before: func(e *acctest.Env) {
 			e.SQL(pg, "ALTER ROLE crew RENAME TO gang")
 			e.Config(config("gang", listed))
 			e.Apply()
 			e.ExpectAttr("postgresql_role.app", "managed_roles.0", "gang")
-			return nil
-		},
+		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := acctest.New(t)
 			e.Config(config("crew", listed))
 			e.Apply()
-			flags := rename(e)
+			rename.before(e)
 			e.Config(config("gang", ""))
-			e.Plan(flags...).Converge()
+			e.Plan(rename.flags...).Converge()
 			e.Expect(pg, "SELECT pg_has_role('app', 'gang', 'MEMBER')", "f")
 		})
 	}

@@ -84,7 +84,7 @@ func TestCheckBlockSeesServerWideStatus(t *testing.T) {
 
 func TestSlotFailoverChangesInPlace(t *testing.T) {
 	const feed = "postgresql_replication_slot.feed"
-	e := applied(t, "slot-lost-logical", acctest.Superuser())
+	e := applied(t, "slot-lost-logical", acctest.Superuser(), acctest.EveryVersion())
 	start := e.Attr(feed, "start_lsn")
 	e.Expect(pg, "SELECT confirmed_flush_lsn FROM pg_replication_slots", start)
 	edit(t, e, "plugin", "failover = true\n plugin")

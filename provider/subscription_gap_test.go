@@ -34,7 +34,7 @@ func openGap(t *testing.T, e *acctest.Env, write string, dropSlot bool) {
 }
 
 func TestLostSlotLeavesNoSilentGap(t *testing.T) {
-	e, publisher := onTwoServers(t, "lost-slot-silent-gap", acctest.Provider("show_sql", "true"))
+	e, publisher := onTwoServers(t, "lost-slot-silent-gap", acctest.Provider("show_sql", "true"), acctest.EveryVersion())
 	publisher.SQL(pg, "INSERT INTO t VALUES (1), (2)")
 	e.SQL(pg, "INSERT INTO u VALUES (9)")
 	e.Apply()

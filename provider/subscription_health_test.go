@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -40,8 +41,7 @@ func TestPlanNamesAStuckCopyAndAFailingWorker(t *testing.T) {
 	e.ExpectEmptyPlan().ExpectWarning("has stopped", "worker keeps failing")
 
 	publisher.Stop()
-	e.Config(e.ReadFile("main.tf")[strings.Index(e.ReadFile("main.tf"), `resource "postgresql_subscription"`):])
-	edit(t, e, "postgresql_publication.p.name", `"p"`)
+	e.Config(hcl(fmt.Sprintf(`@subscription.s name = "s"; on_gap = "recopy"; publications = ["p"]; conninfo = %q`, e.Attr(subscription, "conninfo"))))
 	e.Run("state", "rm", "postgresql_publication.p").ExpectSuccess()
 	e.ExpectEmptyPlan().ExpectWarning("is stopped, and its publisher cannot be reached")
 	e.Destroy().ExpectWarning("without its slot")
@@ -57,7 +57,7 @@ func TestMissingPublicationIsNamed(t *testing.T) {
 }
 
 func TestNewTableReachesTheSubscriber(t *testing.T) {
-	e, publisher := onTwoServers(t, "subscription-misses-new-table")
+	e, publisher := onTwoServers(t, "subscription-misses-new-table", acctest.EveryVersion())
 	publisher.SQL(pg, "INSERT INTO u VALUES (1); CREATE TABLE v (id int PRIMARY KEY); INSERT INTO v VALUES (1)")
 	e.Apply()
 	e.Next()

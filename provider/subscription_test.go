@@ -64,7 +64,7 @@ func TestDisabledSubscriptionWarnsAndIsNeverReplaced(t *testing.T) {
 
 func TestSubscriptionOptions(t *testing.T) {
 	const stored = "SELECT subbinary, substream::text IN ('t', 'true'), subdisableonerr FROM pg_subscription"
-	e, _ := subscribed(t, "subscription-slot-lost")
+	e, _ := subscribed(t, "subscription-slot-lost", acctest.EveryVersion())
 	e.RequireServer(15)
 	plain := e.ReadFile("main.tf")
 	with := func(arguments string) {

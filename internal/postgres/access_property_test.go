@@ -65,12 +65,12 @@ func TestRandomAccessAgreesWithTheServer(t *testing.T) {
 			for range 4 {
 				o, chain := objects[random.IntN(len(objects))], random.Perm(len(roles))[:1+random.IntN(3)]
 				names := o.on.Privileges(major).Names()
-				grant := "GRANT " + names[random.IntN(len(names))] + " ON " + o.on.Keyword() + " " + o.quoted + " TO "
+				grantor, grant := "", "GRANT "+names[random.IntN(len(names))]+" ON "+o.on.Keyword()+" "+o.quoted+" TO "
 				for _, i := range chain {
 					role := sqltext.Identifier(roles[i])
 					ask(`GRANT USAGE ON SCHEMA "barn east" TO ` + role)
-					_ = judge.Exec(ctx, fmt.Sprintf("%s%s WITH GRANT OPTION", grant, role)).Close()
-					grant = "SET LOCAL ROLE " + role + "; " + grant[strings.Index(grant, "GRANT"):]
+					_ = judge.Exec(ctx, grantor+grant+role+" WITH GRANT OPTION").Close()
+					grantor = "SET LOCAL ROLE " + role + "; "
 				}
 			}
 			ask(`GRANT UPDATE (id) ON crates TO stray; GRANT SELECT ON seq TO PUBLIC; ALTER DEFAULT PRIVILEGES FOR ROLE grower IN SCHEMA "barn east" GRANT INSERT ON TABLES TO stray`)

@@ -3,7 +3,6 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/forecast"
@@ -82,19 +81,16 @@ func ReadSubscription(ctx context.Context, r *executor.Reader, like Subscription
 	return first(filter(found, func(s Subscription) bool { return s.Database == like.Database }), err, "subscription", like.Name)
 }
 
-// youngWorker is the age under which a worker may be one that is about to fail again.
-const youngWorker = 500 * time.Millisecond
+// youngWorker is the age in seconds under which a worker may be one that is about to fail again.
+const youngWorker = 0.5
 
 // settledWorker takes a second look at a young worker. Another worker as young as the first has failed and started again.
 func settledWorker(ctx context.Context, r *executor.Reader, s Subscription) (Worker, error) {
-	isYoung := func(w Worker) bool { return w.Seconds != nil && *w.Seconds < youngWorker.Seconds() }
+	isYoung := func(w Worker) bool { return w.Seconds != nil && *w.Seconds < youngWorker }
 	if !isYoung(s.Worker) {
 		return s.Worker, nil
 	}
-	select {
-	case <-time.After(youngWorker):
-	case <-ctx.Done():
-	}
+	executor.Pause(ctx, youngWorker)
 	rows, err := r.StartShared(ctx, r.Database(), executor.AsJSON(statement.Select(
 		subscriptionsSQL(r.KnownServer())+" WHERE d.datname = $1 AND s.subname = $2", s.Database, s.Name)))()
 	if err != nil {

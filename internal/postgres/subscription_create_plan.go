@@ -122,7 +122,8 @@ func (c *subscriptionCreation) withSlotBySubscriber(options []string, dropOld, t
 		return nil, fmt.Errorf("conninfo names this same server, where CREATE SUBSCRIPTION would wait for itself, and the provider cannot make the slot, since %w; "+
 			"make the slot with postgresql_replication_slot, and set create_slot = false", c.publisher.Unreachable)
 	}
-	steps := append(statement.InTransaction(c.want.Database, dropOld...).Steps, statement.Step{
+	steps := statement.InTransaction(c.want.Database, dropOld...).Steps
+	steps = append(steps, statement.Step{
 		Database: c.want.Database, Done: new(subscriptionNamed(c.want.Name)),
 		Statements: []statement.Statement{c.create(true, c.want.Enabled && len(truncate) == 0, options).With(c.want.object().Created(""))},
 	})
@@ -135,7 +136,7 @@ func (c *subscriptionCreation) withSlotBySubscriber(options []string, dropOld, t
 	// A subscription that was merely left disabled could be enabled over the old rows. The next create succeeds a detached one.
 	detached := planDetachment(c.want.Subscription, c.want.Name)
 	detached.Statements = slices.Insert(detached.Statements, 0, c.create(false, false, nil))
-	abandon := append(planSubscriptionDrop(c.want.Subscription, true).Steps, detached)
+	abandon := []statement.Step{planSubscriptionDrop(c.want.Subscription, true).Steps[0], detached}
 	return append(steps, statement.Step{Database: c.want.Database, Statements: truncate, Continues: true, Undo: abandon}), nil
 }
 

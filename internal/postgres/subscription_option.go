@@ -20,7 +20,7 @@ type SubscriptionOption struct {
 	column string
 }
 
-// DefaultOption, as a value, stands for the server's default.
+// DefaultOption is the value that stands for the server's default.
 const DefaultOption = "default"
 
 const failoverOption = "failover"

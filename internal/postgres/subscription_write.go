@@ -106,7 +106,7 @@ func DetachSubscription(like Subscription, dropSlot bool, successor Subscription
 		have.ConnInfo, have.Slot = cmp.Or(have.ConnInfo, like.ConnInfo), cmp.Or(have.Slot, like.slotName())
 		publisher := AskPublisher(ctx, r, have)
 		if publisher.Unreachable != nil { // Only the subscriber can drop the slot then, and only along with the subscription.
-			return planSubscriptionDrop(have, true), nil
+			return DropSubscription(like, true)(ctx, r)
 		}
 		return statement.Plan{Steps: []statement.Step{planDetachment(have, successor.Name), publisher.planSlotDrop(have.Slot)}}, nil
 	}

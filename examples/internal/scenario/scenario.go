@@ -65,6 +65,7 @@ func (p Programs) Start(ctx context.Context, dir, config string, rules Rules, va
 		return nil, err
 	}
 	w.Env["EXAMPLE_RULES"], w.Env["TF_CLI_ARGS"] = string(rules), "-no-color"
+	w.Env["TF_DISABLE_PLUGIN_TLS"] = "1" // Making its keys would take half of the time.
 	server := api.NewServer()
 	listener := httptest.NewServer(server)
 	r := &Run{Workspace: w, API: api.Client(listener.URL), Server: server, Close: listener.Close}

@@ -86,3 +86,11 @@ func (e *Executor) connectFor(ctx context.Context, step statement.Step) (conn *c
 	}
 	return conn, nil
 }
+
+// Pause waits between two looks at something that may not last.
+func Pause(ctx context.Context, seconds float64) {
+	select {
+	case <-time.After(time.Duration(seconds * float64(time.Second))):
+	case <-ctx.Done():
+	}
+}

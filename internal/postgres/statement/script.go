@@ -20,11 +20,12 @@ func (p Plan) Script() string {
 
 func (s Step) script() []string {
 	heading := fmt.Sprintf("-- In database %q", s.Database)
-	if s.Publisher != "" {
+	switch {
+	case s.Publisher != "":
 		heading = "-- On the publisher"
-	} else if s.Done != nil {
+	case s.Done != nil:
 		heading += ", outside a transaction"
-	} else if len(s.Statements) > 1 {
+	case len(s.Statements) > 1:
 		heading += ", in one transaction"
 	}
 	if s.Trial != nil {

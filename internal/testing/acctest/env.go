@@ -13,6 +13,7 @@
 //
 //	TEST_ADMIN=managed       log in as a managed service's admin rather than the superuser
 //	TEST_ADMIN=rds           the same, on a server with the habits of rds, supabase or neon
+//	TEST_SECOND_PASS=1       skip the tests that always log in as the superuser
 //	TEST_POSTGRES=18         a PostgreSQL from conda-forge; or TEST_POSTGRES_BIN, a folder
 //	TEST_TERRAFORM=opentofu  a conda-forge package; or TF_ACC_TERRAFORM_PATH, a program
 //	TEST_PROVIDER_BINARY     a provider to use rather than building this one

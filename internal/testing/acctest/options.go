@@ -20,7 +20,9 @@ type options struct {
 	service  string
 	modules  []string
 	serial   bool
-	logLevel string
+	// pinned says that the test has chosen the superuser, and varies that it depends on the server's version all the same.
+	pinned, varies bool
+	logLevel       string
 }
 
 func newOptions(t *testing.T, with []Option) options {
@@ -42,12 +44,20 @@ func newOptions(t *testing.T, with []Option) options {
 	for _, option := range with {
 		option(&o)
 	}
+	if o.pinned && !o.varies && os.Getenv("TEST_SECOND_PASS") != "" {
+		t.Skip("the first pass has run this test, with the same admin")
+	}
 	return o
 }
 
 // Superuser logs the provider in as the superuser whatever TEST_ADMIN says.
 func Superuser() Option {
-	return func(o *options) { o.login, o.managed, o.service = pgserver.Superuser, false, "" }
+	return func(o *options) { o.login, o.managed, o.service, o.pinned = pgserver.Superuser, false, "", true }
+}
+
+// EveryVersion has a test with the option [Superuser] run under TEST_SECOND_PASS too.
+func EveryVersion() Option {
+	return func(o *options) { o.varies = true }
 }
 
 // Managed logs the provider in as [ManagedAdmin] whatever TEST_ADMIN says, on the service that TEST_ADMIN names, if any.

@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	settings := map[string]string{"TF_ACC_TERRAFORM_PATH": found.Path, "CHECKPOINT_DISABLE": "1"}
+	settings := map[string]string{"TF_ACC_TERRAFORM_PATH": found.Path, "CHECKPOINT_DISABLE": "1", "GOGC": "400"}
 	if found.Name == "OpenTofu" {
 		settings["TF_ACC_PROVIDER_HOST"], settings["TF_ACC_PROVIDER_NAMESPACE"] = "registry.opentofu.org", "hashicorp"
 	}
