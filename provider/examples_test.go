@@ -68,6 +68,7 @@ func TestDataSourceExamples(t *testing.T) {
 	want := map[string]string{
 		"postgresql_schemas": "public", "postgresql_tables": "apples", "postgresql_sequences": "apples_id_seq",
 		"postgresql_roles": "postgres", "postgresql_databases": "postgres", "postgresql_replication_slots": "standby",
+		"postgresql_effective_privileges": "postgres",
 	}
 	for name := range provider.New().DataSourcesMap {
 		e.Config(readExample(t, "data-sources", name, "data-source.tf"))

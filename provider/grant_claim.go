@@ -31,7 +31,11 @@ func (c grantClaim) Conflict(earlier grantClaim) string {
 	} else if c.Type == acl.OnSchema {
 		fix += " A schema's policy block is an exclusive grant, so replace it by a postgresql_grant."
 	}
-	return fmt.Sprintf("Two grants in database %q would undo each other on every apply:\n\n  %s\n  %s\n\n%s", c.Database, c.Grant, earlier.Grant, fix)
+	place := fmt.Sprintf("in database %q", c.Database)
+	if c.Type == acl.OnTablespace || c.Type == acl.OnParameter {
+		place = "on this server"
+	}
+	return fmt.Sprintf("Two grants %s would undo each other on every apply:\n\n  %s\n  %s\n\n%s", place, c.Grant, earlier.Grant, fix)
 }
 
 func claimGrants(key string, declared func(*customdiff.Values, statement.Server) []postgres.Grant) schema.CustomizeDiffFunc {

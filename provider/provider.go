@@ -43,12 +43,13 @@ func New() *schema.Provider {
 		"postgresql_user_mapping":              userMappingResource().Build(),
 	}
 	p.DataSourcesMap = map[string]*schema.Resource{
-		"postgresql_databases":         databasesDataSource(),
-		"postgresql_replication_slots": slotsDataSource(),
-		"postgresql_roles":             rolesDataSource(),
-		"postgresql_schemas":           schemasDataSource(),
-		"postgresql_sequences":         sequencesDataSource(),
-		"postgresql_tables":            tablesDataSource(),
+		"postgresql_databases":            databasesDataSource(),
+		"postgresql_effective_privileges": effectivePrivilegesDataSource(),
+		"postgresql_replication_slots":    slotsDataSource(),
+		"postgresql_roles":                rolesDataSource(),
+		"postgresql_schemas":              schemasDataSource(),
+		"postgresql_sequences":            sequencesDataSource(),
+		"postgresql_tables":               tablesDataSource(),
 	}
 	return p
 }

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,13 +13,14 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
 func grantResource() *resource.Definition[grantModel] {
-	schemaName := attribute.OptionalText("The schema. Ignored for `database`, `foreign_data_wrapper` and `foreign_server`, and required for the rest.")
+	schemaName := attribute.OptionalText("The schema. Ignored for `database`, `foreign_data_wrapper`, `foreign_server`, `language`, `tablespace` and `parameter`, and required for the rest.")
 	schemaName.DiffSuppressFunc = func(_, _, _ string, d *schema.ResourceData) bool {
 		return d.Id() != "" && !objectType(attribute.Of(d)).InSchema()
 	}
@@ -28,13 +30,14 @@ func grantResource() *resource.Definition[grantModel] {
 			"Destroy revokes them, except from the objects' owner.",
 		Schema: map[string]*schema.Schema{
 			"role":     granteeAttribute(),
-			"database": attribute.RequiredText("The database that holds the objects, or is the object."),
+			"database": attribute.RequiredText("The database that holds the objects, or is the object. For `tablespace` and `parameter`, which belong to the whole server, it makes no difference."),
 			"schema":   schemaName,
 			"object_type": objectTypeAttribute(acl.OnDatabase, acl.OnSchema, acl.OnTable, acl.OnColumn, acl.OnSequence,
-				acl.OnFunction, acl.OnProcedure, acl.OnRoutine, acl.OnWrapper, acl.OnServer),
+				acl.OnFunction, acl.OnProcedure, acl.OnRoutine, acl.OnType, acl.OnWrapper, acl.OnServer, acl.OnLanguage, acl.OnTablespace, acl.OnParameter),
 			"objects": attribute.TextSet("The objects' names, in their exact case. Empty means all in the schema; tables include views, " +
 				"materialized views and foreign tables. A routine is `name` for all its overloads, or `name(type, type)`. " +
-				"`column`, `foreign_data_wrapper` and `foreign_server` take exactly one; `database` and `schema` take none."),
+				"`column`, `foreign_data_wrapper` and `foreign_server` take exactly one; `language`, `tablespace` and `parameter` at least one; `database` and `schema` none. " +
+				"Types include domains, and a table's row type only if it is listed. A parameter's name has no case, and needs PostgreSQL 15."),
 			"columns":           attribute.TextSet("The columns, for `column` only. Such a grant has exactly one privilege, and leaves the others alone."),
 			"privileges":        privilegesAttribute(),
 			"with_grant_option": attribute.Flag(false, "Whether the role can grant the privileges to others."),
@@ -52,7 +55,7 @@ func grantResource() *resource.Definition[grantModel] {
 		Read:      readGrant, Create: createGrant, Update: updateGrant, Delete: deleteGrant,
 		Written:            attribute.Map{"drift": ""},
 		Follows:            grantNames(),
-		InProviderDatabase: func(v attribute.Values) bool { return objectType(v) == acl.OnDatabase },
+		InProviderDatabase: func(v attribute.Values) bool { return objectType(v).ServerWide() },
 		AffectsOthers:      func(g grantModel) bool { return g.Cascade },
 		Shared:             true,
 		Adopts:             resource.AdoptsAsPlanned,
@@ -60,24 +63,30 @@ func grantResource() *resource.Definition[grantModel] {
 }
 
 func grantRules() resource.Rules {
+	needsSchema := customdiff.Not(isOn(acl.OnDatabase, acl.OnWrapper, acl.OnServer, acl.OnLanguage, acl.OnTablespace, acl.OnParameter))
 	return resource.Rules{
 		heldByRole("role"),
-		inDatabase(),
-		inSchema().When(customdiff.Not(isOn(acl.OnDatabase, acl.OnWrapper, acl.OnServer))).DeletedWithParent().Replace(),
+		customdiff.ChildOf(databaseKind, "database").When(customdiff.Not(isOn(acl.OnTablespace, acl.OnParameter))).DeletedWithParent().Replace(),
+		inSchema().When(needsSchema).DeletedWithParent().Replace(),
 		customdiff.ChildOf(functionKind, "database", "schema", "objects.*").When(isOn(acl.OnFunction, acl.OnRoutine)).
 			Through(routineName).AllIfEmpty().Movable().Restore(),
-		customdiff.ChildOf(extensionKind, "database", "objects.*").When(isOn(acl.OnWrapper)).Movable().Restore(),
+		customdiff.ChildOf(extensionKind, "database", "objects.*").When(isOn(acl.OnWrapper, acl.OnLanguage, acl.OnType)).Movable().Restore(),
 		customdiff.ChildOf(serverKind, "objects.*").When(isOn(acl.OnServer)).Movable().Restore(),
 		customdiff.When(customdiff.Changed("objects", "columns")).Computed(resource.OIDsKey),
 		customdiff.When(isOn(acl.OnDatabase), customdiff.Or(customdiff.Creating(), customdiff.Changed(), customdiff.Not(customdiff.Prior("drift").IsEmpty()))).
 			WarnWith("The admin keeps CONNECT", customdiff.From(explainAdminConnect)),
 		privilegeRules(decodeGrant,
-			customdiff.When(customdiff.Not(isOn(acl.OnDatabase, acl.OnWrapper, acl.OnServer)), customdiff.Planned("schema").IsEmpty()).
+			customdiff.When(needsSchema, customdiff.Planned("schema").IsEmpty()).
 				Reject("schema", "This object_type needs the schema that holds the objects."),
 			customdiff.When(isOn(acl.OnDatabase, acl.OnSchema), customdiff.Not(customdiff.Planned("objects").IsEmpty())).
 				Reject("objects", `objects cannot be set when object_type is "database" or "schema". Remove it.`),
 			customdiff.When(isOn(acl.OnColumn, acl.OnWrapper, acl.OnServer), customdiff.Not(customdiff.Planned("objects.#").Is(1))).
 				Reject("objects", "This object_type takes exactly one object."),
+			customdiff.When(isOn(acl.OnLanguage, acl.OnTablespace, acl.OnParameter), customdiff.Planned("objects").IsEmpty()).
+				Reject("objects", "This object_type needs at least one object."),
+			customdiff.When(isOn(acl.OnParameter)).Then(customdiff.Validate("objects.*", checkParameterName)),
+			customdiff.When(isOn(acl.OnParameter)).RejectWith("object_type", resource.Advice(explainObstacle)),
+			customdiff.When(isOn(acl.OnLanguage)).RejectWith("objects", resource.Advice(explainObstacle)),
 			customdiff.When(isOn(acl.OnColumn), customdiff.Planned("columns").IsEmpty()).Reject("columns", "A grant on columns must list them."),
 			customdiff.When(isOn(acl.OnColumn), customdiff.Not(customdiff.Planned("privileges.#").Is(1))).
 				Reject("privileges", "A grant on columns takes exactly one privilege. Use a grant for each."),
@@ -97,6 +106,27 @@ func explainAdminConnect(ctx context.Context, plan *customdiff.Values, s *resour
 		return "", nil
 	}
 	return fmt.Sprintf("The admin enters database %s through %s. Unless it has another way in by then, the apply also grants it CONNECT of its own.", g.Database, g.Role), nil
+}
+
+func explainObstacle(ctx context.Context, r *executor.Reader, plan *customdiff.Values) (string, error) {
+	v := attribute.InPlan(plan, customdiff.Planned)
+	g := grantModel{Type: objectType(v)}
+	if g.Type == acl.OnLanguage { // Reading no more than it needs keeps the answer known.
+		g.Database, g.Objects, g.Access = v.Name("database"), v.Texts("objects"), decodeAccess(v)
+		if !plan.Known() {
+			return "", nil
+		}
+	}
+	return postgres.GrantObstacle(ctx, r, g)
+}
+
+var parameterNamePattern = regexp.MustCompile(`^[A-Za-z_[:^ascii:]][\w$[:^ascii:]]*(\.[A-Za-z_[:^ascii:]][\w$[:^ascii:]]*)*$`)
+
+func checkParameterName(name string) error {
+	if !parameterNamePattern.MatchString(name) {
+		return fmt.Errorf("%q is no parameter's name; write it without quotes, as in work_mem or pgaudit.log", name)
+	}
+	return nil
 }
 
 func routineName(object string) string {
@@ -152,9 +182,10 @@ func importGrant(id string) (attribute.Map, error) {
 		found["schema"], rest = rest[0], rest[1:]
 	}
 	switch {
-	case t.Privileges(0) == 0, t == acl.OnType, t.InSchema() && found["schema"] == nil,
+	case t.Privileges(0) == 0, t.InSchema() && found["schema"] == nil,
 		(t == acl.OnDatabase || t == acl.OnSchema) && len(rest) > 0,
 		(t == acl.OnWrapper || t == acl.OnServer) && len(rest) != 1,
+		(t == acl.OnLanguage || t == acl.OnTablespace || t == acl.OnParameter) && len(rest) == 0,
 		t == acl.OnColumn && (len(rest) < 3 || acl.ParsePrivilege(rest[1]) == 0):
 		return nil, malformed
 	case t == acl.OnColumn:

@@ -30,7 +30,7 @@ func grantRoleResource() *resource.Definition[membershipModel] {
 	return &resource.Definition[membershipModel]{
 		Kind: "membership",
 		Description: "One role's membership in another, whoever granted it. An existing one is taken over. " +
-			"Leave `roles` out of the member's `postgresql_role`, which would otherwise remove it.",
+			"Leave `roles` out of the member's `postgresql_role`, which would otherwise remove it. If the group has `members`, they must list the member.",
 		Schema: map[string]*schema.Schema{
 			"role":              attribute.RequiredText("The member."),
 			"grant_role":        attribute.RequiredText("The role that it becomes a member of."),
@@ -76,6 +76,7 @@ func grantRoleRules() resource.Rules {
 		resource.TrackManaged(resource.Undoable{"inherit"}, resource.Undoable{"set"}),
 		customdiff.When(resource.Undoable{"inherit"}.Removed()).Computed("inherit"),
 		customdiff.When(resource.Undoable{"set"}.Removed()).SetNew("set", true),
+		customdiff.Claim("role", customdiff.From(claimsOfGrantRole)),
 		givesNothing().Computed("inherit", "set"),
 		givesNothing().Warn("Membership gives nothing", "Its inherit and set options are both off. Set them to false in the configuration if that is meant."),
 		resource.NeedsServer(16, "inherit", customdiff.Configured("inherit")),

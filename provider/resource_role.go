@@ -31,6 +31,7 @@ type roleModel struct {
 	memberOf, managedMemberOf     []string
 	managedOIDs                   []int64
 	managesMemberships, neverRead bool
+	members                       membersModel
 	drop                          postgres.RoleDrop
 }
 
@@ -79,6 +80,9 @@ func roleResource() *resource.Definition[roleModel] {
 			"connection_limit":                    attribute.ConnectionLimit(),
 			"roles":                               memberOfAttribute(),
 			"managed_roles":                       attribute.ComputedTextSet("What `roles` listed when an apply last set it."),
+			"members":                             membersAttribute(),
+			"managed_members":                     attribute.ComputedTextSet("What `members` listed when an apply last set it."),
+			resource.ManagedKey:                   resource.ManagedAttribute(),
 			"search_path":                         attribute.TextList("The schemas that its sessions search, in order and in their exact case. `$user` is its own. A name that holds a comma needs double quotes."),
 			"assume_role":                         attribute.OptionalText("The role that its sessions switch to on login."),
 			"statement_timeout":                   timeout("How long one of its statements may run."),
@@ -89,7 +93,7 @@ func roleResource() *resource.Definition[roleModel] {
 			"skip_drop_role": attribute.Flag(false, "Whether destroy leaves the role itself on the server. It then loses only what it has in the provider's database."),
 			"comment":        attribute.Comment(),
 		},
-		Names:     []string{"name", "roles", "assume_role", "reassign_owned_to"},
+		Names:     []string{"name", "roles", "members", "assume_role", "reassign_owned_to"},
 		Spellings: roleSpellings(),
 		Rules:     roleRules(),
 		ID:        resource.DottedID("name"),
@@ -113,7 +117,8 @@ func roleRules() resource.Rules {
 		customdiff.When(customdiff.Value(customdiff.Prior("name"), "shows that an earlier replacement was cut short", func(name string) bool {
 			return postgres.IsRetiredRole(name) || postgres.IsInterimRole(name)
 		})).Recreate("id"),
-		trackMemberOf(),
+		trackListed("roles", "managed_roles"),
+		membersRules(),
 		customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed("search_path"))).Then(
 			customdiff.Validate("search_path.*", func(names string) error { return postgres.CheckNameList("search_path", names) })),
 		resource.NotReserved("name", acl.Public, "none"),
@@ -136,6 +141,9 @@ func decodeRole(v attribute.Values) roleModel {
 		writtenPassword: v.Text("password"), passwordVersion: v.Text("password_wo_version"), writtenExpiry: v.Text("valid_until"),
 		memberOf: slices.Sorted(slices.Values(v.Names("roles"))), managesMemberships: v.IsSet("roles"), managedMemberOf: v.Names("managed_roles"),
 		writtenPath: v.Texts("search_path"), managedOIDs: oids["managed_roles"], neverRead: len(oids) == 0,
+		members: membersModel{
+			names: slices.Sorted(slices.Values(v.Names("members"))), managed: v.Names("managed_members"), managedOIDs: oids["managed_members"], isSet: v.IsSet("members"),
+		},
 		drop: postgres.RoleDrop{Name: v.Name("name"), Reassign: !v.Flag("skip_reassign_owned"), Heir: v.Name("reassign_owned_to"), Keep: v.Flag("skip_drop_role")},
 	}
 }
@@ -149,7 +157,7 @@ func meantPassword(password string) string {
 }
 
 func createRole(_ context.Context, role roleModel) executor.Write {
-	want := postgres.RoleChange{Role: role.Role}
+	want := postgres.RoleChange{Role: role.Role, NewMembers: role.members.onCreate()}
 	if role.managesMemberships {
 		want.MemberOf = &role.memberOf
 	}
@@ -176,11 +184,17 @@ func readRole(ctx context.Context, c *resource.Call, stored roleModel) (attribut
 	if slices.Equal(stored.Settings.SearchPath, role.Settings.SearchPath) {
 		found["search_path"] = stored.writtenPath
 	}
-	names, oids := followMemberOf(stored, role, !c.AfterWrite && c.HasOIDsOfThisServer(ctx))
+	byOID := !c.AfterWrite && c.HasOIDsOfThisServer(ctx)
+	names, oids := followMemberOf(stored, role, byOID)
 	if names != nil {
 		found["managed_roles"] = names
 	}
-	found[resource.OIDsKey] = statement.OIDs{"name": {role.OID}, "managed_roles": oids}
+	found["members"] = role.Members(stored.members.names)
+	members, memberOIDs := stored.members.follow(role, byOID)
+	if members != nil {
+		found["managed_members"] = members
+	}
+	found[resource.OIDsKey] = statement.OIDs{"name": {role.OID}, "managed_roles": oids, "managed_members": memberOIDs}
 	if stored.writtenPassword != "" && !role.HasPassword(stored.password) {
 		found["password"] = *role.Verifier
 	}
@@ -202,7 +216,7 @@ func encodeRole(r postgres.Role) attribute.Map {
 }
 
 func updateRole(ctx context.Context, prior, planned roleModel) executor.Write {
-	want := postgres.RoleChange{Role: planned.Role, PasswordAfterRename: planned.password}
+	want := postgres.RoleChange{Role: planned.Role, PasswordAfterRename: planned.password, NewMembers: planned.members.onUpdate(ctx, prior.members)}
 	if planned.writtenPassword != prior.writtenPassword || planned.passwordVersion != prior.passwordVersion {
 		want.Password = &planned.password
 	}

@@ -14,24 +14,28 @@ import (
 
 // memberOfAttribute manages nothing while it is left out, apart from ending once the memberships that it had listed.
 func memberOfAttribute() *schema.Schema {
-	roles := attribute.UnmanagedIfOmitted("roles", attribute.TextSet("All the roles that it is a direct member of; `[]` for none. "+
+	return undoneIfRemoved("roles", "managed_roles", attribute.TextSet("All the roles that it is a direct member of; `[]` for none. "+
 		"Leave it out to manage memberships with `postgresql_grant_role`. Taking it out revokes the memberships that it listed."))
-	omitted := roles.DiffSuppressFunc
-	roles.DiffSuppressFunc = func(key, prior, planned string, d *schema.ResourceData) bool {
-		return omitted(key, prior, planned, d) && (key == "roles.#" || !resource.StateLists(d, "managed_roles", prior))
-	}
-	return roles
 }
 
-// trackMemberOf counts the list once an apply sends it, as [resource.TrackManaged] does.
-func trackMemberOf() schema.CustomizeDiffFunc {
+// undoneIfRemoved shows, for a list that is left out, only the loss of the names that the attribute managedKey has.
+func undoneIfRemoved(listKey, managedKey string, list *schema.Schema) *schema.Schema {
+	omitted := attribute.UnmanagedIfOmitted(listKey, list).DiffSuppressFunc
+	list.DiffSuppressFunc = func(key, prior, planned string, d *schema.ResourceData) bool {
+		return omitted(key, prior, planned, d) && (key == listKey+".#" || !resource.StateLists(d, managedKey, prior))
+	}
+	return list
+}
+
+// trackListed counts the list once an apply sends it, as [resource.TrackManaged] does.
+func trackListed(key, managedKey string) schema.CustomizeDiffFunc {
 	written := customdiff.From(func(_ context.Context, plan *customdiff.Values, _ *resource.Session) ([]string, error) {
-		return customdiff.Get[[]string](plan, customdiff.Config("roles")), nil
+		return customdiff.Get[[]string](plan, customdiff.Config(key)), nil
 	})
-	removed := customdiff.And(customdiff.Not(customdiff.Prior("managed_roles").IsEmpty()), customdiff.Not(customdiff.Configured("roles")))
+	removed := customdiff.And(customdiff.Not(customdiff.Prior(managedKey).IsEmpty()), customdiff.Not(customdiff.Configured(key)))
 	return customdiff.All(
-		customdiff.When().Keep("managed_roles"),
-		customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed("roles"), removed)).SetNew("managed_roles", written),
+		customdiff.When().Keep(managedKey),
+		customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed(key), removed)).SetNew(managedKey, written),
 	)
 }
 

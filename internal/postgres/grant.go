@@ -81,8 +81,13 @@ func (g Grant) bareNames() []string {
 	return names
 }
 
-// unqualified takes the grant's schema and any double quotes off an object's name.
-func (g Grant) unqualified(name string) string { return sqltext.Unqualified(name, g.Schema) }
+// unqualified takes the grant's schema and any double quotes off an object's name, and gives a parameter its stored name.
+func (g Grant) unqualified(name string) string {
+	if g.Type == acl.OnParameter {
+		return storedParameterName(name)
+	}
+	return sqltext.Unqualified(name, g.Schema)
+}
 
 // goal is what the grant asks for on each of its objects. A column takes one grant per privilege, so none is exclusive.
 func (g Grant) goal(major int) acl.Goal {
@@ -106,8 +111,9 @@ func (g Grant) goalOn(kind acl.ObjectType, major int) acl.Goal {
 }
 
 // home is the database whose connections serve the grant. Privileges on a database can be changed while it is closed.
+// An advisory lock holds within one database, so all grants on server-wide objects must meet in the same.
 func (g Grant) home(providerDatabase string) string {
-	if g.Type == acl.OnDatabase {
+	if g.Type.ServerWide() {
 		return providerDatabase
 	}
 	return g.Database

@@ -13,6 +13,9 @@ func (g Grant) Scope() string {
 	if strings.EqualFold(g.Role, acl.Public) {
 		g.Role = acl.Public
 	}
+	if g.Type.ServerWide() && g.Type != acl.OnDatabase {
+		g.Database = ""
+	}
 	return strings.Join([]string{g.Role, g.Database, g.Schema, g.Creator, string(g.Type.Family())}, "\x00")
 }
 

@@ -144,7 +144,8 @@ func (change grantChange) batches(groups []securables, major int) []grantBatch {
 	var batches []grantBatch
 	for _, c := range slices.SortedFunc(maps.Keys(byChange), acl.Change.Compare) {
 		batch := *byChange[c]
-		batch.everything = change.inSchema() && change.listedNames() == nil && len(batch.objects) == total &&
+		// GRANT has no ALL TYPES IN SCHEMA.
+		batch.everything = change.inSchema() && change.Type != acl.OnType && change.listedNames() == nil && len(batch.objects) == total &&
 			!slices.ContainsFunc(batch.objects, func(object securable) bool { return !everything.includes(object) })
 		slices.SortFunc(batch.objects, securable.compare)
 		batches = append(batches, batch)

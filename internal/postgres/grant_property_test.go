@@ -30,15 +30,25 @@ func probes() map[acl.ObjectType][]probe {
 	}
 	functions := []probe{routine("weigh(int)", "weigh(int)"), routine("weigh(n VARCHAR(5), numeric(8,2))", "weigh(varchar, numeric)"), routine("count", "count()")}
 	procedures := []probe{routine("prune", "prune(text)")}
+	dataType := func(name, asked string) probe {
+		return probe{name, "TYPE " + sqltext.Identifier("barn east", name), "has_type_privilege('picker', " + sqltext.Literal(sqltext.Identifier("barn east", name)+asked) + ", %s)"}
+	}
+	named := func(kind, name string) probe {
+		return probe{name, kind + " " + sqltext.Identifier(name), "has_" + kind + "_privilege('picker', " + sqltext.Literal(name) + ", %s)"}
+	}
 	return map[acl.ObjectType][]probe{
-		acl.OnTable:     {table("apples"), table(`Pe"ars.x`), table("ripe"), table("totals"), table("crates"), table("guarded")},
-		acl.OnColumn:    {column("id"), column("Kind")},
-		acl.OnSequence:  {{"seq", `SEQUENCE "barn east".seq`, `has_sequence_privilege('picker', '"barn east".seq', %s)`}},
-		acl.OnFunction:  functions,
-		acl.OnProcedure: procedures,
-		acl.OnRoutine:   slices.Concat(functions, procedures),
-		acl.OnSchema:    {{"", `SCHEMA "barn east"`, `has_schema_privilege('picker', 'barn east', %s)`}},
-		acl.OnDatabase:  {{"", "DATABASE orchard", `has_database_privilege('picker', 'orchard', %s)`}},
+		acl.OnType:       {dataType("Ripe.ness", "[]"), dataType("weights", ""), dataType("pair", ""), dataType("season", ""), dataType("apples", "")},
+		acl.OnLanguage:   {named("language", "Orchard talk"), named("language", "plain")},
+		acl.OnTablespace: {named("tablespace", "pg_default"), named("tablespace", "pg_global")},
+		acl.OnParameter:  {named("parameter", "Work_Mem"), named("parameter", "vacuum_mem"), named("parameter", "Orchard.user")},
+		acl.OnTable:      {table("apples"), table(`Pe"ars.x`), table("ripe"), table("totals"), table("crates"), table("guarded")},
+		acl.OnColumn:     {column("id"), column("Kind")},
+		acl.OnSequence:   {{"seq", `SEQUENCE "barn east".seq`, `has_sequence_privilege('picker', '"barn east".seq', %s)`}},
+		acl.OnFunction:   functions,
+		acl.OnProcedure:  procedures,
+		acl.OnRoutine:    slices.Concat(functions, procedures),
+		acl.OnSchema:     {{"", `SCHEMA "barn east"`, `has_schema_privilege('picker', 'barn east', %s)`}},
+		acl.OnDatabase:   {{"", "DATABASE orchard", `has_database_privilege('picker', 'orchard', %s)`}},
 	}
 }
 
@@ -52,14 +62,31 @@ const probedObjects = `
 	CREATE TABLE apples (); CREATE TABLE "Pe""ars.x" (); CREATE VIEW ripe AS SELECT 1; CREATE SEQUENCE seq;
 	CREATE FUNCTION weigh(int) RETURNS int LANGUAGE sql AS 'SELECT 1';
 	CREATE PROCEDURE prune(text) LANGUAGE sql AS 'SELECT 1';
+	CREATE TYPE "Ripe.ness" AS ENUM (); CREATE DOMAIN weights AS int[];
 	SET ROLE grower;
+	CREATE TYPE pair AS (a int);
 	CREATE MATERIALIZED VIEW totals AS SELECT 1; CREATE TABLE crates (id int) PARTITION BY RANGE (id);
 	CREATE TABLE guarded (id int, "Kind" text);
 	CREATE FUNCTION weigh(varchar, numeric) RETURNS int LANGUAGE sql AS 'SELECT 1';
 	CREATE FUNCTION count() RETURNS int LANGUAGE sql AS 'SELECT 1';
 	RESET ROLE;
+	CREATE TRUSTED LANGUAGE "Orchard talk" HANDLER plpgsql_call_handler; ALTER LANGUAGE "Orchard talk" OWNER TO keeper;
+	CREATE TRUSTED LANGUAGE plain HANDLER plpgsql_call_handler; ALTER LANGUAGE plain OWNER TO grower;
+	REVOKE ALL ON LANGUAGE "Orchard talk", plain FROM PUBLIC;
+	ALTER TABLESPACE pg_default OWNER TO keeper; ALTER TABLESPACE pg_global OWNER TO grower;
 	REVOKE ALL ON ALL ROUTINES IN SCHEMA "barn east" FROM PUBLIC;
 	GRANT ALL ON ALL TABLES IN SCHEMA "barn east" TO foreman WITH GRANT OPTION`
+
+// A range brings functions along, so it is made after the grants on those.
+const probedRange = `
+	SET LOCAL search_path = "barn east";
+	CREATE TYPE season AS RANGE (subtype = date);
+	DO $$ DECLARE t regtype; BEGIN
+		FOR t IN SELECT oid FROM pg_type WHERE typname IN ('season', 'season_multirange') AND (typtype = 'r' OR current_setting('server_version_num')::int < 170000) LOOP
+			EXECUTE 'ALTER TYPE ' || t || ' OWNER TO grower';
+		END LOOP;
+	END $$;
+	REVOKE ALL ON TYPE "Ripe.ness", weights, pair, season, apples FROM PUBLIC;`
 
 // Random grants follow each other with random drift in between. The server's has_*_privilege functions are the judge.
 func TestRandomGrantsAgreeWithTheServer(t *testing.T) {
@@ -77,7 +104,20 @@ func TestRandomGrantsAgreeWithTheServer(t *testing.T) {
 			return results[0].Rows
 		}
 		random := rand.New(rand.NewPCG(7, 11))
-		for _, kind := range []acl.ObjectType{acl.OnColumn, acl.OnTable, acl.OnSequence, acl.OnFunction, acl.OnProcedure, acl.OnRoutine, acl.OnSchema, acl.OnDatabase} {
+		for _, kind := range []acl.ObjectType{acl.OnColumn, acl.OnTable, acl.OnSequence, acl.OnFunction, acl.OnProcedure, acl.OnRoutine, acl.OnSchema, acl.OnDatabase,
+			acl.OnType, acl.OnLanguage, acl.OnTablespace, acl.OnParameter} {
+			if kind == acl.OnType {
+				run(probedRange)
+			}
+			drifter := ""
+			if kind == acl.OnParameter {
+				if c.KnownServer().Major < 15 {
+					continue
+				} else if admin != pgserver.Superuser { // It can revoke only what it has granted.
+					run(`GRANT ALL ON PARAMETER work_mem, maintenance_work_mem, orchard."user" TO ` + admin + " WITH GRANT OPTION")
+					drifter = "SET LOCAL ROLE " + admin + "; "
+				}
+			}
 			all, objects := kind.Privileges(c.KnownServer().Major), probes()[kind]
 			observe := func(p probe) (held acl.Access) {
 				for _, name := range all.Names() {
@@ -91,7 +131,7 @@ func TestRandomGrantsAgreeWithTheServer(t *testing.T) {
 			var from *Grant
 			for range 25 {
 				if kind != acl.OnColumn {
-					run(randomDrift(random, kind, objects, all))
+					run(drifter + randomDrift(random, kind, objects, all))
 				}
 				to := randomGrant(random, kind, objects, all)
 				before := map[probe]acl.Access{}
@@ -105,6 +145,10 @@ func TestRandomGrantsAgreeWithTheServer(t *testing.T) {
 					if covered(to, p) && expected(nil, to, p, before[p], all) != before[p] {
 						differing++
 					}
+				}
+				// Before PostgreSQL 17 the range's multirange is one more of all types.
+				if kind == acl.OnType && len(to.Objects) == 0 && state.Differing == differing+1 && c.KnownServer().Major < 17 {
+					differing++
 				}
 				if state.Differing != differing || len(state.Missing) > 0 {
 					t.Fatalf("%v on %v reads as %+v, and %d objects differ", to, before, state, differing)
@@ -157,6 +201,9 @@ func randomGrant(random *rand.Rand, kind acl.ObjectType, objects []probe, all ac
 	}
 	if !kind.InSchema() {
 		g.Schema = ""
+		if kind != acl.OnDatabase && len(g.Objects) == 0 {
+			g.Objects = []string{objects[0].listed}
+		}
 	}
 	if kind == acl.OnColumn {
 		g.Objects, g.Columns = []string{"guarded"}, slices.Concat(g.Objects, []string{"id"})
@@ -165,7 +212,8 @@ func randomGrant(random *rand.Rand, kind acl.ObjectType, objects []probe, all ac
 }
 
 func covered(g *Grant, p probe) bool {
-	return g != nil && (len(g.Objects) == 0 || slices.Contains(g.Objects, p.listed) || slices.Contains(g.Columns, p.listed))
+	isRowType := strings.HasPrefix(p.on, "TYPE") && p.listed == "apples"
+	return g != nil && (len(g.Objects) == 0 && !isRowType || slices.Contains(g.Objects, p.listed) || slices.Contains(g.Columns, p.listed))
 }
 
 // expected is the documented meaning of a change, written without the engine.

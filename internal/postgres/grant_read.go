@@ -123,7 +123,7 @@ func selectObjects(ctx context.Context, r *executor.Reader, g Grant) (_ *selecti
 		}
 	}
 	s := newSelection(g, signatures)
-	s.sameSystem = len(g.ObjectIDs) > 0 && StartSystemID(ctx, r, g.Database)() == g.System
+	s.sameSystem = len(g.ObjectIDs) > 0 && StartSystemID(ctx, r, g.home(r.Database()))() == g.System
 	return s, nil
 }
 
@@ -194,6 +194,8 @@ func startGrantObjects(ctx context.Context, r *executor.Reader, g Grant, names [
 		}
 	case g.inSchema():
 		return schemaContents(g.Type, "true", names).start(ctx, r, g.Database, schemaObject(g.Database, g.Schema))
+	case g.Type == acl.OnParameter:
+		return startParameters(ctx, r, names)
 	case g.Type == acl.OnSchema:
 		return nil // The schema is read as the grant's container.
 	}

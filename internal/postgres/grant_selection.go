@@ -37,6 +37,9 @@ func newSelection(g Grant, signatures map[string]string) *selection {
 func (s *selection) list(existing []securables) {
 	meant := func(name string) string {
 		plain := s.unqualified(name)
+		if s.Type == acl.OnParameter {
+			return plain
+		}
 		if plain == name || len(s.Objects) == 0 || slices.ContainsFunc(existing, func(group securables) bool { return slices.Contains(group.Names, name) }) {
 			plain = name
 		}
@@ -66,7 +69,8 @@ func (s *selection) settle(existing []securables) {
 
 func (s *selection) takesKind(kind acl.ObjectType) bool {
 	namedSequence := s.Type == acl.OnTable && kind == acl.OnSequence && s.listed != nil
-	return kind == s.Type || s.Type == acl.OnRoutine && kind.IsRoutine() || namedSequence
+	namedRowType := s.Type == acl.OnType && kind == rowTypeKind && s.listed != nil
+	return kind == s.Type || s.Type == acl.OnRoutine && kind.IsRoutine() || namedSequence || namedRowType
 }
 
 // listedNames returns the names under which a grant can list the object.
@@ -109,9 +113,12 @@ func (s *selection) requireAll(groups []securables) error {
 		return nil
 	}
 	err := fmt.Errorf("%s %s %w", s.Type, sqltext.Identifiers(missing), pgerror.ErrNotFound)
-	if s.inSchema() && strings.Contains(missing[0], ".") && s.Type != acl.OnColumn {
+	switch {
+	case s.inSchema() && strings.Contains(missing[0], ".") && s.Type != acl.OnColumn:
 		return fmt.Errorf("%w in schema %q; an object of another schema needs a grant with that schema", err, s.Schema)
-	} else if s.inSchema() {
+	case s.Type == acl.OnType:
+		return fmt.Errorf("%w in schema %q; for an array list its element type, and for a multirange its range type", err, s.Schema)
+	case s.inSchema():
 		return fmt.Errorf("%w in schema %q", err, s.Schema)
 	}
 	return err

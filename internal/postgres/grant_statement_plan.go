@@ -77,6 +77,8 @@ func (change grantChange) spell(object securable) string {
 	switch {
 	case object.kind.IsRoutine():
 		return sqltext.Identifier(change.Schema, object.name) + "(" + object.detail + ")"
+	case object.kind == acl.OnParameter:
+		return sqltext.Identifier(strings.Split(object.name, ".")...)
 	case change.inSchema():
 		return sqltext.Identifier(change.Schema, object.name)
 	}
@@ -109,7 +111,7 @@ func planGrantOnObjectsToCome(change grantChange, targets grantTargets, schemaIs
 	if !schemaIsNew || change.to == nil || !change.inSchema() || change.Creator != "" || change.to.listed != nil || len(targets.objects) > 0 {
 		return statement.Plan{}
 	}
-	targets.objects = []securables{newSecurable(securable{kind: change.Type}, server.Login, server.Major)}
+	targets.objects = []securables{newSecurable(securable{kind: change.Type, name: sqltext.Unknown}, server.Login, server.Major)}
 	statements, _ := planGrantChange(change, targets, change.batches(targets.objects, server.Major), server) // It has passed once.
 	plan := statement.InTransaction(change.Database, statements...)
 	for i := range plan.Steps {

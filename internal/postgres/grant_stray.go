@@ -28,7 +28,7 @@ func (s *selection) startStrays(ctx context.Context, r *executor.Reader, ids []i
 	for i, id := range ids {
 		oids[i] = strconv.FormatInt(id/columnsPerTable, 10)
 	}
-	await := executor.Start[securables](ctx, r, s.Database, statement.Select(securablesSQL(sourceOf(s.Type), "o.oid = ANY ($1::oid[])"), sqltext.Array(oids)))
+	await := executor.Start[securables](ctx, r, s.home(r.Database()), statement.Select(securablesSQL(sourceOf(s.Type), "o.oid = ANY ($1::oid[])"), sqltext.Array(oids)))
 	return func() (strays []stray, _ error) {
 		groups, err := await()
 		listed := setOf(ids)
@@ -66,10 +66,13 @@ func (s *selection) onOnly(schema string, object securable) *selection {
 // oids identifies the grant's roles and containers, and the objects that it lists.
 func (s *selection) oids(targets grantTargets) statement.OIDs {
 	oids := maps.Clone(targets.containers)
+	if s.Type.ServerWide() && s.Type != acl.OnDatabase {
+		delete(oids, GrantDatabase)
+	}
 	for _, group := range targets.objects {
 		if s.Type == acl.OnDatabase {
 			oids[GrantDatabase] = group.oids()
-		} else if len(s.Objects) > 0 {
+		} else if len(s.Objects) > 0 && s.Type != acl.OnParameter {
 			oids[GrantObjects] = append(oids[GrantObjects], group.only(func(i int) bool { return s.includes(group.at(i)) }).IDs...)
 		}
 	}

@@ -21,9 +21,10 @@ type Role struct {
 	Superuser, CreateDB, CreateRole, Inherit, Login, Replication, BypassRLS bool
 	ConnectionLimit                                                         int
 	// ValidUntil is read in the server's spelling and the session's time zone, or as [NeverExpires].
-	ValidUntil  string
-	Settings    RoleSettings
-	Memberships []Membership
+	ValidUntil   string
+	Settings     RoleSettings
+	Memberships  []Membership
+	MemberGrants []MemberGrant
 	// Verifier is nil if the admin may not read it, and empty if the role has no password.
 	Verifier *string
 }
@@ -55,13 +56,14 @@ func roles(withVerifier bool) catalog[Role] {
 				r.rolcreaterole AS createrole, r.rolinherit AS inherit, r.rolcanlogin AS login, r.rolreplication AS replication,
 				r.rolbypassrls AS bypassrls, r.rolconnlimit AS connectionlimit,
 				coalesce(r.rolvaliduntil::text, 'infinity') AS validuntil, ` + verifier + ` AS verifier,
-				s.setconfig AS settings, c.description AS comment, (` + membershipsOfRole + `) AS memberships
+				s.setconfig AS settings, c.description AS comment, (` + membershipsOfRole + `) AS memberships,
+				(` + membersOfRole + `) AS membergrants
 			FROM ` + table + ` r
 			LEFT JOIN pg_db_role_setting s ON s.setrole = r.oid AND s.setdatabase = 0
 			LEFT JOIN pg_shdescription c ON c.objoid = r.oid AND c.classoid = 'pg_authid'::regclass`},
 		foresee: func(f *forecast.Forecast, entry forecast.Entry, role Role) (Role, bool) {
 			stored := role.Memberships
-			role.Name, role.Memberships = entry.Name, nil
+			role.Name, role.Memberships, role.MemberGrants = entry.Name, nil, foreseenMembers(f, role.MemberGrants)
 			for _, m := range stored {
 				if m.Role, m.Grantor = f.RoleName(m.Role), f.RoleName(m.Grantor); m.Role != "" {
 					role.Memberships = append(role.Memberships, m)

@@ -21,7 +21,7 @@ func planRoleCreate(interim *Role, want RoleChange, server statement.Server) sta
 	}
 	blank := newRole(want.Name)
 	create := roleCommand("CREATE", blank, want).With(roleObject(want.Name).Created(""))
-	return statement.InTransaction(server.Database, slices.Concat(withServerHashing(create), planRoleExtras(blank, want, server))...)
+	return statement.InTransaction(server.Database, slices.Concat(planNoSelfGrant(want.NewMembers, server), withServerHashing(create), planRoleExtras(blank, want, server))...)
 }
 
 // planRoleUpdate takes a password that is hashed already.
@@ -86,7 +86,7 @@ func roleClauses(have, want Role) []string {
 // planRoleExtras changes what CREATE ROLE and ALTER ROLE have no clause for.
 func planRoleExtras(have Role, want RoleChange, server statement.Server) []statement.Statement {
 	return slices.Concat(planComment("ROLE "+sqltext.Identifier(want.Name), have.Comment, want.Comment),
-		planMemberships(have, want, server), planRoleSettings(want.Name, have.Settings, want.Settings))
+		planMemberships(have, want, server), planGroupMembers(want.Name, have, want.NewMembers, server), planRoleSettings(want.Name, have.Settings, want.Settings))
 }
 
 func planMemberships(have Role, want RoleChange, server statement.Server) []statement.Statement {

@@ -10,7 +10,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// RoleChange is what a role should be. Its Memberships and Verifier are not used.
+// RoleChange is what a role should be. Its Memberships, MemberGrants and Verifier are not used.
 type RoleChange struct {
 	Role
 	// Password is in clear or a verifier, and empty for none. Nil leaves the password as it is.
@@ -22,6 +22,7 @@ type RoleChange struct {
 	// Leaves lists memberships to end, while MemberOf is nil. LeavesOIDs finds those of them that have been renamed.
 	Leaves     []string
 	LeavesOIDs []int64
+	NewMembers MembersChange
 
 	// clear is the password as the user has written it, if Password is that or a verifier of it.
 	clear string
@@ -91,8 +92,13 @@ func UpdateRole(name string, want RoleChange) executor.Write {
 		}
 		have, errRead := awaitRole()
 		want, errHash := want.hashed(policy)
-		if want.MemberOf != nil || len(want.Leaves) > 0 {
-			checkRevoked(r, want.Name, func(after Role) []statement.Statement { return planMemberships(after, want, server) })
+		if want.NewMembers.All != nil {
+			have = have.withJoiners(r.Forecast(), *want.NewMembers.All)
+		}
+		if want.MemberOf != nil || len(want.Leaves) > 0 || want.NewMembers.changesAny() {
+			checkRevoked(r, want.Name, func(after Role) []statement.Statement {
+				return append(planMemberships(after, want, server), planGroupMembers(want.Name, after, want.NewMembers, server)...)
+			})
 		}
 		return statement.InTransaction(r.Database(), planRoleUpdate(have, want, server)...), cmp.Or(errRead, errHash)
 	}

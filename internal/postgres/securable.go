@@ -29,6 +29,9 @@ type securables struct {
 
 const columnsPerTable = 10000
 
+// rowTypeKind is the type that comes with a table or a view. A grant on types is on it only by name.
+const rowTypeKind acl.ObjectType = "row type"
+
 // securable is one object that takes privileges.
 type securable struct {
 	kind         acl.ObjectType
@@ -118,6 +121,17 @@ const (
 		SELECT n.nspname, CASE p.prokind WHEN 'p' THEN 'procedure' ELSE 'function' END, p.proname,
 			oidvectortypes(p.proargtypes), p.proowner, coalesce(p.proacl, acldefault('f', p.proowner)), p.oid, 0
 		FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace`
+	tablespaceSource = `SELECT spcname, 'tablespace', spcname, NULL, spcowner, coalesce(spcacl, acldefault('t', spcowner)), oid, 0 FROM pg_tablespace`
+	// Only superusers can use an untrusted language, whatever its ACL says, and the server refuses to change that.
+	languageSource = `
+		SELECT lanname, 'language', lanname, NULL, lanowner, CASE WHEN lanpltrusted THEN coalesce(lanacl, acldefault('l', lanowner)) END, oid, 0 FROM pg_language`
+	// An array has the privileges of its element, and from PostgreSQL 17 a multirange has those of its range.
+	grantableTypesSource = `
+		SELECT n.nspname, CASE WHEN c.relkind <> 'c' THEN '` + string(rowTypeKind) + `' ELSE 'type' END, t.typname, NULL, t.typowner,
+			coalesce(t.typacl, acldefault('T', t.typowner)), t.oid, 0
+		FROM pg_type t JOIN pg_namespace n ON n.oid = t.typnamespace LEFT JOIN pg_class c ON c.oid = t.typrelid
+		WHERE t.typisdefined AND NOT EXISTS (SELECT FROM pg_type e WHERE e.oid = t.typelem AND e.typarray = t.oid)
+			AND (t.typtype <> 'm' OR current_setting('server_version_num')::int < 170000)`
 	columnsSource = `
 		SELECT n.nspname, 'column', c.relname, a.attname, c.relowner, a.attacl, c.oid, a.attnum
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -130,7 +144,7 @@ func securablesSQL(source, condition string) string {
 			json_agg(o.detail) FILTER (WHERE o.detail IS NOT NULL) AS details, json_agg(o.oid::int8 * ` + strconv.Itoa(columnsPerTable) + ` + o.number) AS ids
 		FROM (` + source + `) o (key, kind, name, detail, owner, acl, oid, number),
 			LATERAL (SELECT CASE WHEN o.owner IN (SELECT oid FROM pg_roles WHERE rolsuper AND NOT pg_has_role(oid, 'USAGE')) THEN EXISTS (
-				SELECT FROM pg_depend d WHERE d.objid = o.oid AND d.deptype = 'e' AND d.classid IN ('pg_class'::regclass, 'pg_proc'::regclass)) END AS untouchable) u
+				SELECT FROM pg_depend d WHERE d.objid = o.oid AND d.deptype = 'e' AND d.classid IN ('pg_class'::regclass, 'pg_proc'::regclass, 'pg_type'::regclass)) END AS untouchable) u
 		WHERE ` + condition + ` GROUP BY o.key, o.kind, o.owner, o.acl, untouchable`
 }
 
@@ -145,10 +159,11 @@ func sourceOf(t acl.ObjectType) string {
 	return map[acl.ObjectType]string{
 		acl.OnDatabase: databaseSource, acl.OnSchema: schemaSource, acl.OnWrapper: wrapperSource, acl.OnServer: serverSource,
 		acl.OnTable: relationsSource, acl.OnSequence: relationsSource, acl.OnColumn: columnsSource, acl.OnRoutine: routinesSource,
+		acl.OnType: grantableTypesSource, acl.OnLanguage: languageSource, acl.OnTablespace: tablespaceSource,
 	}[t.Family()]
 }
 
-// namedSecurables is the catalog of databases, schemas, wrappers or servers, each under its own name.
+// namedSecurables is the catalog of databases, schemas, wrappers, servers, languages or tablespaces, each under its own name.
 func namedSecurables(t acl.ObjectType) catalog[securables] {
 	k := catalog[securables]{
 		Catalog: executor.Catalog[securables]{SQL: securablesSQL(sourceOf(t), "true")},

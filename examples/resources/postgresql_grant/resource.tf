@@ -20,3 +20,20 @@ resource "postgresql_grant" "relabel" {
   columns     = ["kind"]
   privileges  = ["UPDATE"]
 }
+
+# Everybody may use a language or a type until that is revoked.
+resource "postgresql_grant" "no_plpgsql" {
+  role        = "public"
+  database    = "postgres"
+  object_type = "language"
+  objects     = ["plpgsql"]
+  privileges  = []
+}
+
+resource "postgresql_grant" "store" {
+  role        = postgresql_role.picker.name
+  database    = "postgres"
+  object_type = "tablespace"
+  objects     = ["pg_default"]
+  privileges  = ["CREATE"]
+}

@@ -25,7 +25,7 @@ func Builtin(t ObjectType, owner string, major int) List {
 	switch {
 	case t == OnDatabase:
 		list.Add(Public, owner, Connect|Temporary)
-	case t.IsRoutine(), t == OnType:
+	case t.IsRoutine(), t == OnType, t == OnLanguage:
 		list.Add(Public, owner, t.Privileges(major))
 	}
 	return list

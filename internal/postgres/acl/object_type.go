@@ -10,17 +10,20 @@ type ObjectType string
 
 // The object types.
 const (
-	OnDatabase  ObjectType = "database"
-	OnSchema    ObjectType = "schema"
-	OnTable     ObjectType = "table"
-	OnColumn    ObjectType = "column"
-	OnSequence  ObjectType = "sequence"
-	OnFunction  ObjectType = "function"
-	OnProcedure ObjectType = "procedure"
-	OnRoutine   ObjectType = "routine"
-	OnType      ObjectType = "type"
-	OnWrapper   ObjectType = "foreign_data_wrapper"
-	OnServer    ObjectType = "foreign_server"
+	OnDatabase   ObjectType = "database"
+	OnSchema     ObjectType = "schema"
+	OnTable      ObjectType = "table"
+	OnColumn     ObjectType = "column"
+	OnSequence   ObjectType = "sequence"
+	OnFunction   ObjectType = "function"
+	OnProcedure  ObjectType = "procedure"
+	OnRoutine    ObjectType = "routine"
+	OnType       ObjectType = "type"
+	OnWrapper    ObjectType = "foreign_data_wrapper"
+	OnServer     ObjectType = "foreign_server"
+	OnLanguage   ObjectType = "language"
+	OnTablespace ObjectType = "tablespace"
+	OnParameter  ObjectType = "parameter"
 )
 
 // Privileges returns all that the type has on a server of a major version, where 0 means the latest.
@@ -42,8 +45,12 @@ func (t ObjectType) Privileges(major int) Privileges {
 		return Usage | Select | Update
 	case OnFunction, OnProcedure, OnRoutine:
 		return Execute
-	case OnType, OnWrapper, OnServer:
+	case OnType, OnWrapper, OnServer, OnLanguage:
 		return Usage
+	case OnTablespace:
+		return Create
+	case OnParameter:
+		return Set | AlterSystem
 	}
 	return 0
 }
@@ -61,7 +68,12 @@ func (t ObjectType) IsRoutine() bool { return t == OnFunction || t == OnProcedur
 
 // InSchema reports whether a grant on the type names a schema.
 func (t ObjectType) InSchema() bool {
-	return !slices.Contains([]ObjectType{OnDatabase, OnWrapper, OnServer}, t)
+	return !slices.Contains([]ObjectType{OnDatabase, OnWrapper, OnServer, OnLanguage, OnTablespace, OnParameter}, t)
+}
+
+// ServerWide reports whether the type's objects are shared by all databases.
+func (t ObjectType) ServerWide() bool {
+	return t == OnDatabase || t == OnTablespace || t == OnParameter
 }
 
 // Keyword is the type's name in GRANT.

@@ -9,7 +9,7 @@ import (
 )
 
 // Privileges is a set of privileges.
-type Privileges uint16
+type Privileges uint32
 
 // The privileges, in the order of privilegeNames.
 const (
@@ -26,13 +26,15 @@ const (
 	Temporary
 	Usage
 	Execute
+	Set
+	AlterSystem
 	// All stands for every privilege that the kind of object has on the server at hand: see ObjectType.Expand.
 	All
 	// Unknown stands in a preview for privileges that are not known until apply.
 	Unknown
 )
 
-const privilegeNames = "SELECT INSERT UPDATE DELETE TRUNCATE REFERENCES TRIGGER MAINTAIN CREATE CONNECT TEMPORARY USAGE EXECUTE ALL"
+const privilegeNames = "SELECT,INSERT,UPDATE,DELETE,TRUNCATE,REFERENCES,TRIGGER,MAINTAIN,CREATE,CONNECT,TEMPORARY,USAGE,EXECUTE,SET,ALTER SYSTEM,ALL"
 
 // ParsePrivilege reads a privilege's name as GRANT does, and returns 0 for anything else.
 func ParsePrivilege(name string) Privileges {
@@ -46,7 +48,7 @@ func ParsePrivilege(name string) Privileges {
 		return All
 	}
 	privilege := Select
-	for known := range strings.SplitSeq(privilegeNames, " ") {
+	for known := range strings.SplitSeq(privilegeNames, ",") {
 		if known == name {
 			return privilege
 		}
@@ -73,7 +75,7 @@ func (p *Privileges) UnmarshalText(name []byte) error {
 // Names lists the set.
 func (p Privileges) Names() []string {
 	names := []string{}
-	for i, name := range strings.Fields(privilegeNames) {
+	for i, name := range strings.Split(privilegeNames, ",") {
 		if p&(1<<i) != 0 {
 			names = append(names, name)
 		}

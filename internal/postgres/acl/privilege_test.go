@@ -31,7 +31,7 @@ func TestParsePrivilege(t *testing.T) {
 
 func TestNamesAreParsedBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		want := Privileges(rapid.Uint16Max(uint16(Unknown<<1-1)).Draw(t, "privileges"))
+		want := Privileges(rapid.Uint32Max(uint32(Unknown<<1-1)).Draw(t, "privileges"))
 		if got := ParsePrivileges(want.Names()); got != want {
 			t.Fatalf("got %s, want %s", got, want)
 		}
