@@ -35,6 +35,7 @@ func New() *schema.Provider {
 		"postgresql_publication":               publicationResource().Build(),
 		"postgresql_replication_slot":          logicalSlotResource().Build(),
 		"postgresql_role":                      roleResource().Build(),
+		"postgresql_row_security":              rowSecurityResource().Build(),
 		"postgresql_schema":                    schemaResource().Build(),
 		"postgresql_security_label":            securityLabelResource().Build(),
 		"postgresql_server":                    serverResource().Build(),

@@ -12,7 +12,7 @@ import (
 // NewServer returns the provider as Terraform talks to it.
 func NewServer() tfprotov5.ProviderServer {
 	p := New()
-	return atomicUpdates{stableAccessOrder{customdiff.NewServer(p), p.ResourcesMap["postgresql_access"].CoreConfigSchema().ImpliedType()}}
+	return atomicUpdates{withStableBlockOrder(customdiff.NewServer(p), p)}
 }
 
 // atomicUpdates keeps the prior state after a failed update, as the server does. The SDK would store the planned

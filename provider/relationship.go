@@ -22,6 +22,7 @@ const (
 
 	// These have no children. They are parents so that their Delete learns of its successor.
 	indexKind        = "index"
+	rowSecurityKind  = "row security"
 	publicationKind  = "publication"
 	subscriptionKind = "subscription"
 	settingKind      = "setting"

@@ -45,7 +45,7 @@ func indexResource() *resource.Definition[indexModel] {
 		Schema: map[string]*schema.Schema{
 			"name":     attribute.RequiredText("The index's name."),
 			"database": attribute.Database(),
-			"schema":   {Type: schema.TypeString, Optional: true, Default: postgres.DefaultSchema, Description: "The table's schema. Defaults to `public`."},
+			"schema":   tableSchemaAttribute(),
 			"table":    attribute.ForceNew(attribute.RequiredText("The table or materialized view.")),
 			"method": attribute.ForceNew(attribute.ByMeaning(&schema.Schema{
 				Type: schema.TypeString, Optional: true, Default: "btree", Description: "The access method, such as `gin`. Defaults to `btree`.",

@@ -17,11 +17,8 @@ func indexSpellings() resource.Rules {
 		want := c.Planned.TextMap("storage_parameters")
 		return maps.Equal(keepParameterSpellings(want, c.Prior.TextMap("storage_parameters")), want), nil
 	}
-	sameTable := func(_ context.Context, c resource.Comparison) (bool, error) {
-		return sqltext.Unqualified(c.Planned.Text("table"), c.Planned.Name("schema")) == sqltext.Unqualified(c.Prior.Text("table"), c.Prior.Name("schema")), nil
-	}
 	return resource.Rules{
-		customdiff.When(resource.Respelled(sameTable, "table")).Keep("table"),
+		keepTableSpelling(),
 		customdiff.Keyed("column").When(resource.RespelledOrUnreadable(sameIndexColumn, indexColumnKeys()...)).Keep(indexColumnKeys()...),
 		customdiff.When(resource.RespelledOrUnreadable(sameIndexFilter, "where")).Keep("where"),
 		customdiff.When(resource.Respelled(sameParameters, "storage_parameters")).Keep("storage_parameters"),

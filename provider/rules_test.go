@@ -49,12 +49,15 @@ var plainResources = map[string]struct{ config, computed attributes }{
 	}},
 	"replication_slot": {attributes{"name": "feed", "database": "orchard", "plugin": "pgoutput"}, attributes{"wal_status": "reserved"}},
 	"role":             {attributes{"name": "picker"}, nil},
-	"schema":           {attributes{"name": "barn", "database": "orchard"}, attributes{"owner": "admin"}},
-	"security_label":   {attributes{"label_provider": "anon", "object_type": "role", "object_name": "picker", "label": "MASKED"}, nil},
-	"server":           {attributes{"server_name": "far", "fdw_name": "postgres_fdw"}, attributes{"server_owner": "admin"}},
-	"setting":          {attributes{"role": "picker", "database": "orchard", "name": "work_mem", "value": "1GB"}, nil},
+	"row_security": {attributes{
+		"database": "orchard", "schema": "barn", "table": "apples", "policy": []attributes{{"name": "ripe", "command": "all", "restrictive": false, "using": "ripe"}},
+	}, attributes{"expression_digests": ""}},
+	"schema":         {attributes{"name": "barn", "database": "orchard"}, attributes{"owner": "admin"}},
+	"security_label": {attributes{"label_provider": "anon", "object_type": "role", "object_name": "picker", "label": "MASKED"}, nil},
+	"server":         {attributes{"server_name": "far", "fdw_name": "postgres_fdw"}, attributes{"server_owner": "admin"}},
+	"setting":        {attributes{"role": "picker", "database": "orchard", "name": "work_mem", "value": "1GB"}, nil},
 	"subscription": {attributes{
-		"name": "inflow", "database": "orchard", "conninfo": "dbname=meadow", "publications": []string{"harvest"},
+		"name": "inflow", "database": "orchard", "conninfo": "host=127.0.0.1 port=1 dbname=meadow", "publications": []string{"harvest"},
 	}, attributes{"enabled": true, "status": "running"}},
 	"user_mapping": {attributes{"user_name": "picker", "server_name": "far"}, nil},
 }

@@ -41,8 +41,14 @@ func SameExpression(ctx context.Context, r *executor.Reader, database string, ov
 		return false, err
 	}
 	both, alias := sqltext.Expression(a)+", "+sqltext.Expression(b), " AS "+sqltext.Identifier(over.Name)
+	sameOver := func(from string) (bool, error) {
+		if hasSubquery(a) || hasSubquery(b) {
+			return samePlans(ctx, r, database, a, b, from)
+		}
+		return sameOutputs(ctx, r, database, both+from)
+	}
 	// A row of the table's type stands in for the table, which the admin may have no right to read.
-	same, err := sameOutputs(ctx, r, database, both+" FROM pg_catalog.json_populate_record(NULL::"+over.sql()+", '{}'::pg_catalog.json, false)"+alias)
+	same, err := sameOver(" FROM pg_catalog.json_populate_record(NULL::" + over.sql() + ", '{}'::pg_catalog.json, false)" + alias)
 	if !pgerror.HasCode(err, pgerror.InsufficientPrivilege) {
 		return same, err
 	}
@@ -55,8 +61,8 @@ func SameExpression(ctx context.Context, r *executor.Reader, database string, ov
 	if err != nil {
 		return false, err
 	}
-	same, err = sameOutputs(ctx, r, database, both+" FROM pg_catalog.json_to_record('{}'::pg_catalog.json)"+alias+
-		" ("+cmp.Or(strings.Join(executor.Texts(columns), ", "), "unused boolean")+")")
+	same, err = sameOver(" FROM pg_catalog.json_to_record('{}'::pg_catalog.json)" + alias +
+		" (" + cmp.Or(strings.Join(executor.Texts(columns), ", "), "unused boolean") + ")")
 	return orSameWords(a, b, same, err)
 }
 
@@ -113,21 +119,37 @@ func callsMore(calls, others []sqltext.Call, functions []callable) bool {
 	})
 }
 
-// sameOutputs has the server's planner print two outputs in its own spelling. The query is not run.
+// sameOutputs has the server's planner print two outputs in its own spelling.
 func sameOutputs(ctx context.Context, r *executor.Reader, database, selectList string) (bool, error) {
-	rows, err := r.StartShared(ctx, database, statement.Query{
-		SQL: "EXPLAIN (VERBOSE, FORMAT JSON) SELECT " + selectList, Path: statement.AdminPath, OpensTables: true,
-	})()
-	switch {
-	case pgerror.IsUsersMistake(err):
-		return false, nil
-	case err != nil:
+	found, err := startExplain(ctx, r, database, selectList)()
+	if found.Plan == nil {
 		return false, err
 	}
-	var plans []struct{ Plan struct{ Output []string } }
-	if err := json.Unmarshal(rows[0][0], &plans); err != nil {
-		return false, fmt.Errorf("reading the server's plan: %w", err)
+	var plan struct{ Output []string }
+	err = json.Unmarshal(found.Plan, &plan)
+	return len(plan.Output) == 2 && plan.Output[0] == plan.Output[1], err
+}
+
+// explained has no plan for a query whose text the server refuses.
+type explained struct{ Plan json.RawMessage }
+
+// startExplain begins to have a query planned, and not run.
+func startExplain(ctx context.Context, r *executor.Reader, database, selectList string) func() (explained, error) {
+	await := r.StartShared(ctx, database, statement.Query{
+		SQL: "EXPLAIN (VERBOSE, COSTS OFF, FORMAT JSON) SELECT " + selectList, Path: statement.AdminPath, OpensTables: true,
+	})
+	return func() (explained, error) {
+		rows, err := await()
+		switch {
+		case pgerror.IsUsersMistake(err):
+			return explained{}, nil
+		case err != nil:
+			return explained{}, err
+		}
+		var plans []explained
+		if err := json.Unmarshal(rows[0][0], &plans); err != nil {
+			return explained{}, fmt.Errorf("reading the server's plan: %w", err)
+		}
+		return plans[0], nil
 	}
-	outputs := plans[0].Plan.Output
-	return len(outputs) == 2 && outputs[0] == outputs[1], nil
 }

@@ -63,6 +63,11 @@ func examples() []example {
 			body: `name = "index_#"; table = "table_#"; column { expression = "LOWER( kind )" }`,
 		},
 		{kind: "setting", setup: aRole, body: `role = "role_#"; name = "work_mem"; value = "64MB"`, importID: "role_#.*.work_mem", oursAlone: true},
+		{
+			kind: "row_security", setup: aRole + aTable, importID: "postgres.public.table_#", oursAlone: true,
+			body: `table = "table_#"; policy {; name = "own"; roles = ["role_#"]; using = "KIND IN (select current_user)"; }`,
+		},
+		{kind: "effective_privileges", setup: aRole + aTable, body: here + `schema = "public"; table = "table_#"`, oursAlone: true},
 		{kind: "roles", setup: aRole, oursAlone: true},
 		{kind: "databases", oursAlone: true},
 		{kind: "replication_slots", setup: "SELECT pg_create_physical_replication_slot('slot_#');", oursAlone: true},

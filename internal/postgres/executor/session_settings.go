@@ -79,8 +79,8 @@ func queryCommands(q statement.Query, rows *Rows, restore command) (commands []c
 	case statement.AdminPath:
 		commands = append(commands, command{sql: "SELECT " + setAdminPath})
 	}
-	if q.OpensTables {
-		commands = append(commands, command{sql: "SELECT " + setLockTimeout(tableLockWait)})
+	if q.OpensTables { // With row_security off, a query fails where a policy would change its plan unseen.
+		commands = append(commands, command{sql: "SELECT pg_catalog.set_config('row_security', 'off', true), " + setLockTimeout(tableLockWait)})
 	}
 	position, commands = len(commands), append(commands, command{sql: q.SQL, args: q.Args, rows: rows})
 	if q.Path != statement.CatalogPath || q.OpensTables {

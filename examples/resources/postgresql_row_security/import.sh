@@ -1,0 +1,2 @@
+# database.schema.table
+terraform import postgresql_row_security.apples postgres.public.apples
