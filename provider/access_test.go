@@ -99,6 +99,7 @@ func TestRulesOnAccess(t *testing.T) {
 	checkRules(t, []ruleCase{
 		refuses("a privilege must fit its argument", blocks(attributes{"role": "picker", "sequences": []string{"INSERT"}}), `sequences: A sequence has no privilege "INSERT"`),
 		refuses("a role has one block for all objects", blocks(reads, attributes{"role": "picker", "types": []string{"USAGE"}}), "Merge them"),
+		refuses("no objects is not all objects", blocks(attributes{"role": "picker", "tables": []string{"SELECT"}, "objects": []string{}}), "Leave it out for all objects"),
 		refuses("an ignored role has no block", attributes{"ignore_roles": []string{"picker"}}, "ignore_roles"),
 		refuses("a database holds no tables", attributes{"schema": "", "grant": []attributes{reads}}, "Without schema"),
 		refuses("the catalog stays open", attributes{"schema": "pg_catalog"}, "PUBLIC"),
@@ -112,4 +113,38 @@ func TestRulesOnAccess(t *testing.T) {
 		beside("a grant that adds only what the blocks give does not", attributes{"exclusive": false, "objects": []string{"apples"}, "privileges": []string{"INSERT"}}, blocks(reads, writesApples), ""),
 		beside("nor does a grant to an ignored role", attributes{"role": "auditor"}, attributes{"ignore_roles": []string{"auditor"}}, ""),
 	})
+}
+
+func TestAccessRepairsWhatPostgreSQLLeavesBehind(t *testing.T) {
+	e := loaded(t, "stray-grant-unseen", acctest.Setting("log_statement", "ddl"))
+	e.SQL(pg, `CREATE ROLE passer; GRANT USAGE ON SCHEMA sales TO passer; GRANT SELECT ON sales.orders TO passer WITH GRANT OPTION;
+		SET ROLE passer; GRANT SELECT (card) ON sales.orders TO stray; RESET ROLE; REVOKE SELECT ON sales.orders FROM passer CASCADE`)
+	e.SuperSQL(pg, "SET ROLE "+e.Admin()+"; CREATE TYPE sales.span AS RANGE (subtype = int)")
+	e.Converge()
+	e.Expect(pg, "SELECT has_any_column_privilege('stray', 'sales.orders', 'SELECT'), has_any_column_privilege('passer', 'sales.orders', 'SELECT')", "f|f")
+	e.Converge("-replace=" + salesAccess)
+	if log := e.ServerLog(); strings.Contains(log, `FROM "reader"`) {
+		t.Errorf("the replacement has revoked something:\n%s", log)
+	}
+	e.SQL(pg, "GRANT SELECT ON sales.orders TO reader WITH GRANT OPTION; SET ROLE reader; GRANT SELECT ON sales.orders TO stray")
+	e.DestroyFails(`"reader" has passed SELECT on table "orders" on to "stray"`)
+}
+
+func TestAccessFollowsWhatTheSameApplyAddsToItsSchema(t *testing.T) {
+	const access = "postgresql_access.barn"
+	e := acctest.New(t)
+	e.Config(hcl(`@role.picker name = "picker"`, `@role.farmer name = "farmer"`, `@role.hand name = "hand"`, `@role.crew name = "crew"; members = []`,
+		`@schema.barn name = "barn"; owner = @role.farmer.name`,
+		`@function.weigh count = 0; name = "weigh"; schema = @schema.barn.name; body = "BEGIN END"`,
+		`@access.barn database = "postgres"; schema = @schema.barn.name; depends_on = [@function.weigh]
+			grant {; role = @role.picker.name; tables = ["SELECT"]; }
+			grant {; role = @role.crew.name; privileges = ["CREATE"]; }`))
+	e.Converge()
+	edit(t, e, "count = 0", "count = 1")
+	e.Plan().Expect(changes{"postgresql_function.weigh[0]": create, access: update}).Converge()
+	e.Expect(pg, "SELECT has_function_privilege('public', 'barn.weigh()', 'EXECUTE')", "f")
+	edit(t, e, "members = []", "members = [postgresql_role.hand.name]")
+	e.Converge()
+	e.Converge("-replace=postgresql_role.farmer")
+	e.Expect(pg, "SELECT count(*) FROM pg_default_acl WHERE defaclrole IN ('hand'::regrole, 'farmer'::regrole)", "2")
 }

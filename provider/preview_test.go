@@ -154,6 +154,7 @@ func TestPreviewIsWhatTheServerReceives(t *testing.T) {
 				e.RequireServer(13) // Before that, only a superuser can install citext.
 			}
 			loadEveryResource(e)
+			e.WriteFile("later.tf", e.Fixture("later.tf"))
 			created := applyAsPreviewed(t, e).ExpectText("CONNECTION LIMIT (known after apply)", "PASSWORD '(hidden)'")
 			for name := range provider.New().ResourcesMap {
 				if !e.Managed() {

@@ -65,13 +65,20 @@ func deleteGrant(ctx context.Context, g grantModel) executor.Write {
 	return postgres.ChangeGrant(&g, nil, claimedGrants(ctx))
 }
 
-// readGrant shows drift in privileges and with_grant_option only if they then describe every object. Otherwise the next
-// refresh would compare the server with one object's privileges, and could take a broken grant for the configured one.
 func readGrant(ctx context.Context, c *resource.Call, g grantModel) (attribute.Map, error) {
+	if c.Imported {
+		return readImportedGrant(ctx, c, g)
+	}
 	state, err := postgres.ReadGrant(ctx, c.Reader, g)
 	if err != nil {
 		return nil, err
 	}
+	return encodeGrantState(c, g, state)
+}
+
+// encodeGrantState shows drift in privileges and with_grant_option only if they then describe every object. Otherwise the next
+// refresh would compare the server with one object's privileges, and could take a broken grant for the configured one.
+func encodeGrantState(c *resource.Call, g grantModel, state postgres.GrantState) (attribute.Map, error) {
 	found, held := attribute.Map{"drift": "", resource.OIDsKey: state.OIDs}, state.Held
 	switch {
 	case len(state.Missing) > 0:
@@ -92,10 +99,15 @@ func readGrant(ctx context.Context, c *resource.Call, g grantModel) (attribute.M
 		if held.Held != 0 {
 			found["with_grant_option"] = held.Grantable != 0
 		}
-	case state.Differing == 1:
-		found["drift"] = fmt.Sprintf("%s has %s", state.Example, held)
 	default:
-		found["drift"] = fmt.Sprintf("%s has %s, and %d more differ", state.Example, held, state.Differing-1)
+		found["drift"] = describeDifference(state)
 	}
 	return found, nil
+}
+
+func describeDifference(state postgres.GrantState) string {
+	if state.Differing == 1 {
+		return fmt.Sprintf("%s has %s", state.Example, state.Held)
+	}
+	return fmt.Sprintf("%s has %s, and %d more differ", state.Example, state.Held, state.Differing-1)
 }

@@ -19,29 +19,37 @@ import (
 const Address = "registry.terraform.io/terraformproviderpostgresql/postgresql"
 
 // New returns the provider's schema and functions. It only works when served by NewServer.
-func New() *schema.Provider {
+func New() *schema.Provider { return build(resourceTypes()) }
+
+func resourceTypes() map[string]resource.Type {
+	return map[string]resource.Type{
+		"postgresql_access":                    accessResource(),
+		"postgresql_database":                  databaseResource(),
+		"postgresql_default_privileges":        defaultPrivilegesResource(),
+		"postgresql_extension":                 extensionResource(),
+		"postgresql_function":                  functionResource(),
+		"postgresql_grant":                     grantResource(),
+		"postgresql_grant_role":                grantRoleResource(),
+		"postgresql_index":                     indexResource(),
+		"postgresql_physical_replication_slot": physicalSlotResource(),
+		"postgresql_publication":               publicationResource(),
+		"postgresql_replication_slot":          logicalSlotResource(),
+		"postgresql_role":                      roleResource(),
+		"postgresql_row_security":              rowSecurityResource(),
+		"postgresql_schema":                    schemaResource(),
+		"postgresql_security_label":            securityLabelResource(),
+		"postgresql_server":                    serverResource(),
+		"postgresql_setting":                   settingResource(),
+		"postgresql_subscription":              subscriptionResource(),
+		"postgresql_user_mapping":              userMappingResource(),
+	}
+}
+
+func build(types map[string]resource.Type) *schema.Provider {
 	registerSchemaCopier()
-	p := &schema.Provider{Schema: providerSchema(), ConfigureContextFunc: configure}
-	p.ResourcesMap = map[string]*schema.Resource{
-		"postgresql_access":                    accessResource().Build(),
-		"postgresql_database":                  databaseResource().Build(),
-		"postgresql_default_privileges":        defaultPrivilegesResource().Build(),
-		"postgresql_extension":                 extensionResource().Build(),
-		"postgresql_function":                  functionResource().Build(),
-		"postgresql_grant":                     grantResource().Build(),
-		"postgresql_grant_role":                grantRoleResource().Build(),
-		"postgresql_index":                     indexResource().Build(),
-		"postgresql_physical_replication_slot": physicalSlotResource().Build(),
-		"postgresql_publication":               publicationResource().Build(),
-		"postgresql_replication_slot":          logicalSlotResource().Build(),
-		"postgresql_role":                      roleResource().Build(),
-		"postgresql_row_security":              rowSecurityResource().Build(),
-		"postgresql_schema":                    schemaResource().Build(),
-		"postgresql_security_label":            securityLabelResource().Build(),
-		"postgresql_server":                    serverResource().Build(),
-		"postgresql_setting":                   settingResource().Build(),
-		"postgresql_subscription":              subscriptionResource().Build(),
-		"postgresql_user_mapping":              userMappingResource().Build(),
+	p := &schema.Provider{Schema: providerSchema(), ConfigureContextFunc: configure, ResourcesMap: map[string]*schema.Resource{}}
+	for name, t := range types {
+		p.ResourcesMap[name] = t.Build()
 	}
 	p.DataSourcesMap = map[string]*schema.Resource{
 		"postgresql_databases":            databasesDataSource(),

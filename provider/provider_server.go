@@ -7,12 +7,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
 // NewServer returns the provider as Terraform talks to it.
 func NewServer() tfprotov5.ProviderServer {
-	p := New()
-	return atomicUpdates{withStableBlockOrder(customdiff.NewServer(p), p)}
+	types := resourceTypes()
+	p := build(types)
+	return resource.ListServer{ProviderServer: atomicUpdates{withStableBlockOrder(customdiff.NewServer(p), p)}, Provider: p, Types: types}
 }
 
 // atomicUpdates keeps the prior state after a failed update, as the server does. The SDK would store the planned
@@ -26,7 +28,7 @@ func (s atomicUpdates) ApplyResourceChange(ctx context.Context, req *tfprotov5.A
 	}
 	creating, err := req.PriorState.IsNull()
 	if !creating {
-		resp.NewState = req.PriorState
+		resp.NewState, resp.NewIdentity = req.PriorState, req.PlannedIdentity
 	}
 	return resp, err
 }

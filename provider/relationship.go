@@ -21,6 +21,7 @@ const (
 	serverKind    = "server"
 
 	// These have no children. They are parents so that their Delete learns of its successor.
+	accessKind       = "access"
 	indexKind        = "index"
 	rowSecurityKind  = "row security"
 	publicationKind  = "publication"
@@ -29,13 +30,17 @@ const (
 	labelKind        = "security label"
 
 	localSchemaKind = "local schema"
-	// wrapperKind is an extension, taken to bring the foreign-data wrapper of the same name.
-	wrapperKind = "wrapper"
 )
 
 // inDatabase is for what DROP DATABASE takes along.
 func inDatabase() schema.CustomizeDiffFunc {
 	return customdiff.ChildOf(databaseKind, "database").DeletedWithParent().Replace()
+}
+
+// inDatabaseThatStateMayLack is inDatabase for a resource whose state from cyrilgdn/postgresql has no database until its refresh.
+// The SDK would plan that as unknown, which replaces the resource.
+func inDatabaseThatStateMayLack() schema.CustomizeDiffFunc {
+	return customdiff.All(customdiff.When(customdiff.Not(customdiff.Creating()), customdiff.Not(customdiff.Configured("database"))).Keep("database"), inDatabase())
 }
 
 // inDatabaseWithData is inDatabase for what may take data along when it is dropped.

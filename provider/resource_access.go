@@ -12,6 +12,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
@@ -50,14 +51,16 @@ func accessResource() *resource.Definition[postgres.Access] {
 		ID: func(v attribute.Values) string {
 			return strings.TrimSuffix(v.Text("database")+"."+v.Text("schema"), ".")
 		},
-		Import:  importAccess,
-		Decode:  decodeAccessResource,
-		Read:    readAccess,
-		Create:  func(_ context.Context, a postgres.Access) executor.Write { return postgres.SetAccess(a) },
-		Update:  func(_ context.Context, _, a postgres.Access) executor.Write { return postgres.SetAccess(a) },
-		Delete:  func(_ context.Context, a postgres.Access) executor.Write { return postgres.RevokeAccess(a) },
-		Written: attribute.Map{"drift": ""},
-		Follows: []resource.Named{accessAt(postgres.GrantDatabase, statement.Database), accessAt(postgres.GrantSchema, statement.Schema)},
+		Import:   importAccess,
+		Identity: resource.IdentifiedBy("database", "schema"),
+		List:     listAccess(),
+		Decode:   decodeAccessResource,
+		Read:     readAccess,
+		Create:   func(_ context.Context, a postgres.Access) executor.Write { return postgres.SetAccess(a) },
+		Update:   func(_ context.Context, _, a postgres.Access) executor.Write { return postgres.SetAccess(a) },
+		Delete:   deleteAccess,
+		Written:  attribute.Map{"drift": ""},
+		Follows:  []resource.Named{accessAt(postgres.GrantDatabase, statement.Database), accessAt(postgres.GrantSchema, statement.Schema)},
 
 		InProviderDatabase: func(v attribute.Values) bool { return v.Text("schema") == "" },
 		Adopts:             resource.AdoptsAlways,
@@ -66,23 +69,39 @@ func accessResource() *resource.Definition[postgres.Access] {
 	}
 }
 
+func isSystemSchema(name string) bool {
+	return strings.HasPrefix(name, "pg_") || name == "information_schema"
+}
+
 func accessRules() resource.Rules {
-	isSystemSchema := func(name string) bool { return strings.HasPrefix(name, "pg_") || name == "information_schema" }
 	return resource.Rules{
+		customdiff.Parent(accessKind, "database", "schema"),
 		inDatabase(),
 		inSchema().DeletedWithParent().Replace(),
 		customdiff.ChildOf(roleKind, "grant.*.role").Movable().Restore(),
-		customdiff.When(customdiff.Not(customdiff.Prior("drift").IsEmpty())).Computed("drift", resource.OIDsKey),
+		customdiff.When(customdiff.Or(customdiff.Not(customdiff.Prior("drift").IsEmpty()),
+			customdiff.Holds("the plan changes its schema or who creates there", isAffectedByEarlierChange))).Computed("drift", resource.OIDsKey),
 		customdiff.Sequence(
 			resource.WhenEdited(
 				customdiff.When(customdiff.Value(customdiff.Planned("schema"), "is PostgreSQL's own", isSystemSchema)).
 					Reject("schema", "Every role needs what this schema gives to PUBLIC. Use postgresql_grant for single privileges there."),
+				// A list that comes out empty must not reach every object.
+				customdiff.Each("grant").When(customdiff.Configured("objects"), customdiff.Planned("objects").IsEmpty()).
+					Reject("objects", "It cannot be empty. Leave it out for all objects, or leave the block out for none."),
 				customdiff.When().RejectWith("grant", resource.FromPlan(wrongAccessBlock)),
 			),
 			claimAccess(),
 		),
 		resource.WarnsAsApplyWill(setAccessBeforeRenames),
 	}
+}
+
+// deleteAccess leaves the privileges to a successor, so that access never lapses.
+func deleteAccess(ctx context.Context, a postgres.Access) executor.Write {
+	if resource.HasSameSuccessor(ctx, a.Database, a.Schema) {
+		return executor.Nothing
+	}
+	return postgres.RevokeAccess(a)
 }
 
 // setAccessBeforeRenames keeps a role that the plan renames from being listed among those that lose privileges.
@@ -164,6 +183,10 @@ func importAccess(id string) (attribute.Map, error) {
 func readAccess(ctx context.Context, c *resource.Call, a postgres.Access) (attribute.Map, error) {
 	state, err := postgres.ReadAccess(ctx, c.Reader, a, c.Imported)
 	found := attribute.Map{"drift": strings.Join(state.Drift, "\n"), resource.OIDsKey: state.OIDs}
+	if c.Imported && len(state.Drift) > 0 {
+		return nil, fmt.Errorf("grant blocks cannot express all that is held here, so the first apply would change it: %s.\n\n"+
+			"Import postgresql_grant resources instead. Or write the resource without importing it, with ignore_roles for those roles: its first plan lists who loses what", sqltext.SomeOf(state.Drift))
+	}
 	if c.Imported {
 		found["grant"] = attribute.Each(state.Grants, func(g postgres.AccessGrant) attribute.Map {
 			block := attribute.Map{"role": g.Role, "objects": g.Objects}

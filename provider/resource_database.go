@@ -32,7 +32,7 @@ func databaseResource() *resource.Definition[databaseModel] {
 	return &resource.Definition[databaseModel]{
 		Kind:        "database",
 		Description: "A database. One that an interrupted drop has left invalid is replaced. A rename is made in place, and keeps what the database holds.",
-		Schema: map[string]*schema.Schema{
+		Schema: withLocaleAttributes(map[string]*schema.Schema{
 			"name":     attribute.RequiredText("The database's name."),
 			"owner":    attribute.ServerText("The role that owns it. Defaults to the provider's admin."),
 			"template": templateAttribute(),
@@ -54,13 +54,15 @@ func databaseResource() *resource.Definition[databaseModel] {
 			"status":                 attribute.ComputedText("`valid`, or `invalid` after an interrupted drop."),
 			resource.ManagedKey:      resource.ManagedAttribute(),
 			"oid":                    {Type: schema.TypeInt, Computed: true, Description: "The server's identifier for it, which changes if it is recreated."},
-		},
-		Names:  []string{"name", "owner", "template", "tablespace_name"},
-		Rules:  databaseRules(),
-		ID:     resource.DottedID("name"),
-		Import: resource.ImportDotted("name"),
-		Decode: decodeDatabase,
-		Read:   readDatabase,
+		}),
+		Names:    []string{"name", "owner", "template", "tablespace_name"},
+		Rules:    databaseRules(),
+		ID:       resource.DottedID("name"),
+		Import:   resource.ImportDotted("name"),
+		Identity: resource.IdentifiedBy("name"),
+		List:     listOnServer(postgres.DatabaseItem, byName),
+		Decode:   decodeDatabase,
+		Read:     readDatabase,
 		Create: func(ctx context.Context, d databaseModel) executor.Write {
 			return postgres.CreateDatabase(d.withDefaults(), resource.Predecessors(ctx)...)
 		},
@@ -92,6 +94,7 @@ func databaseRules() resource.Rules {
 	return resource.Rules{
 		resource.TrackManaged(isTemplate),
 		customdiff.When(isTemplate.Removed()).SetNew("is_template", false),
+		localeRules(),
 		customdiff.Parent(databaseKind, "name"),
 		ownedBy("owner"),
 		customdiff.ChildOf(databaseKind, "template").Outlive(),
@@ -133,7 +136,7 @@ func decodeDatabase(v attribute.Values) databaseModel {
 			OID:  uint32(v.Number("oid")), //nolint:gosec // Where an int has 32 bits, a high OID is stored as a negative number.
 			Name: v.Name("name"), Owner: v.NameIfSet("owner"), Comment: v.Text("comment"), Template: v.Name("template"),
 			Encoding: v.Text("encoding"), Collate: v.Text("lc_collate"), CType: v.Text("lc_ctype"), Tablespace: v.Name("tablespace_name"),
-			ConnectionLimit: v.Number("connection_limit"), AllowConnections: v.Flag("allow_connections"), IsTemplate: v.Flag("is_template"),
+			ConnectionLimit: v.Number("connection_limit"), AllowConnections: v.Flag("allow_connections"), IsTemplate: v.Flag("is_template"), Locale: decodeLocale(v),
 		},
 		status: v.Text("status"), alterContentsOwner: v.Flag("alter_object_ownership"), protected: v.Flag("deletion_protection"),
 	}
@@ -155,6 +158,7 @@ func readDatabase(ctx context.Context, c *resource.Call, stored databaseModel) (
 			stored.OID, found.OID))
 	}
 	encoded := encodeDatabase(found)
+	encodeLocale(found, stored.Database, encoded)
 	if found.Invalid() {
 		delete(encoded, "connection_limit") // It holds the server's mark, which is no limit to correct.
 	}

@@ -40,6 +40,8 @@ func defaultPrivilegesResource() *resource.Definition[grantModel] {
 			return strings.Join([]string{v.Text("role"), v.Text("database"), cmp.Or(v.Text("schema"), "noschema"), v.Text("owner"), v.Text("object_type")}, "_")
 		},
 		Import:    importDefaultPrivileges,
+		Identity:  resource.IdentifiedBy("role", "database", "owner", "object_type", "schema"),
+		List:      listDefaultPrivileges(),
 		Decode:    decodeDefaultPrivileges,
 		Spellings: privilegeSpellings(),
 		Read:      readGrant, Create: createGrant, Update: updateGrant, Delete: deleteGrant,

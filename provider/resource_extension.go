@@ -1,7 +1,11 @@
 package provider
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -30,14 +34,16 @@ func extensionResource() *resource.Definition[extensionModel] {
 			"create_cascade": attribute.Flag(false, "Whether to also install the extensions that it needs. Destroy leaves those."),
 			"drop_cascade":   attribute.Flag(false, "Whether destroy also drops what needs it, such as columns of its types."),
 		},
-		Names:  []string{"name", "database", "schema"},
-		Rules:  extensionRules(),
-		ID:     resource.DottedID("database", "name"),
-		Import: resource.ImportDotted("database", "name"),
-		Decode: decodeExtension,
-		Read:   readExtension,
-		Create: setExtension,
-		Update: func(ctx context.Context, _, planned extensionModel) executor.Write { return setExtension(ctx, planned) },
+		Names:    []string{"name", "database", "schema"},
+		Rules:    extensionRules(),
+		ID:       resource.DottedID("database", "name"),
+		Import:   resource.ImportDotted("database", "name"),
+		Identity: resource.IdentifiedBy("database", "name"),
+		List:     listInDatabases(postgres.ExtensionItem, byName),
+		Decode:   decodeExtension,
+		Read:     readExtension,
+		Create:   setExtension,
+		Update:   func(ctx context.Context, _, planned extensionModel) executor.Write { return setExtension(ctx, planned) },
 		Delete: func(_ context.Context, e extensionModel) executor.Write {
 			return postgres.DropExtension(e.Extension, e.dropCascade)
 		},
@@ -57,11 +63,30 @@ func extensionResource() *resource.Definition[extensionModel] {
 func extensionRules() resource.Rules {
 	return resource.Rules{
 		customdiff.Parent(extensionKind, "database", "name"),
-		inProviderDatabase(customdiff.Parent(wrapperKind, "name")),
 		customdiff.When(customdiff.Prior("drop_cascade").Is(true)).Cascade(),
 		inDatabaseWithData(),
 		inSchema().DeletedIfParentCascades().Movable().Replace(),
+		customdiff.When(customdiff.Configured("version"), customdiff.Or(customdiff.Creating(), customdiff.Changed("version"))).
+			RejectWith("version", resource.Advice(explainMissingVersion)),
 	}
+}
+
+func explainMissingVersion(ctx context.Context, r *executor.Reader, plan *customdiff.Values) (string, error) {
+	planned := attribute.InPlan(plan, customdiff.Planned)
+	name, version := planned.Name("name"), planned.Text("version")
+	if !plan.Known() || version == "" {
+		return "", nil
+	}
+	available, err := postgres.ExtensionVersions(ctx, r, name)
+	if len(available) == 0 || slices.Contains(available, version) { // A missing extension may yet be installed on the server by this apply.
+		return "", err
+	}
+	// An extension keeps working at a version whose scripts are gone.
+	database := cmp.Or(attribute.InPlan(plan, customdiff.Config).Name("database"), r.Database())
+	if installed, _ := postgres.ReadExtension(ctx, r, postgres.Extension{Database: database, Name: name}); installed.Version == version {
+		return "", nil
+	}
+	return fmt.Sprintf("The server has no version %q of %s. Choose from %s.", version, name, strings.Join(available, ", ")), nil
 }
 
 func decodeExtension(v attribute.Values) extensionModel {

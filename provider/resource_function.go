@@ -79,6 +79,8 @@ func functionResource() *resource.Definition[functionModel] {
 		ID:        func(v attribute.Values) string { return v.Text("database") + "." + shortFunctionID(v) },
 		ShortID:   shortFunctionID,
 		Import:    importFunction,
+		Identity:  functionIdentity(),
+		List:      listInDatabases(postgres.FunctionItem, byName),
 		Decode:    decodeFunction,
 		Spellings: functionSpellings(),
 		Read:      readFunction,
@@ -115,6 +117,7 @@ func functionRules() resource.Rules {
 		inSchema().DeletedIfParentCascades().Replace(),
 		customdiff.ChildOf(extensionKind, "database", "language").DeletedIfParentCascades().Replace(),
 		ownedBy("owner"),
+		announceNewFunction(),
 		resource.TrackManaged(functionSettings()),
 		customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed("settings"))).Then(customdiff.Validate("settings", checkNameLists)),
 		customdiff.When(customdiff.Not(customdiff.Prior("body_digest").IsEmpty()), customdiff.Changed("body")).Then(
@@ -151,15 +154,30 @@ func importFunction(id string) (attribute.Map, error) {
 	if !closed || len(parts) < 2 || len(parts) > 3 {
 		return nil, resource.IDError(id, "[database.]schema.name(type,type)")
 	}
-	arguments := make([]attribute.Map, len(types))
-	for i, name := range types {
-		arguments[i] = attribute.Map{"type": name}
-	}
-	found := attribute.Map{"schema": parts[len(parts)-2], "name": parts[len(parts)-1], "arg": arguments}
+	found := attribute.Map{"schema": parts[len(parts)-2], "name": parts[len(parts)-1], "arg": argumentsOfTypes(types)}
 	if len(parts) == 3 {
 		found["database"] = parts[0]
 	}
 	return found, nil
+}
+
+func argumentsOfTypes(types []string) []attribute.Map {
+	return attribute.Each(types, func(name string) attribute.Map { return attribute.Map{"type": name} })
+}
+
+const argumentTypesKey = "argument_types"
+
+func functionIdentity() resource.Identity {
+	return resource.Identity{
+		Names: []string{"database", "schema", "name"},
+		Lists: map[string]string{argumentTypesKey: "The types of its input arguments, in order."},
+		Encode: func(v attribute.Values) map[string][]string {
+			return map[string][]string{argumentTypesKey: decodeSignature(v).Inputs()}
+		},
+		Decode: func(v attribute.Values) (attribute.Map, error) {
+			return attribute.Map{"arg": argumentsOfTypes(v.Texts(argumentTypesKey))}, nil
+		},
+	}
 }
 
 func decodeArgument(block attribute.Values) postgres.Argument {
@@ -202,6 +220,9 @@ func readFunction(ctx context.Context, c *resource.Call, written functionModel) 
 	found, err := postgres.ReadFunction(ctx, c.Reader, written.Function)
 	if err != nil {
 		return nil, err
+	}
+	if c.Imported && found.Language == "c" {
+		return nil, errors.New("a function in C has an object file, which no argument can hold; leave it to the extension or the script that made it")
 	}
 	returns, errReturns := keepSpelling(written.Returns, found.Returns, func(a, b string) (bool, error) {
 		return postgres.SameResult(ctx, c.Reader, found.Database, a, b)

@@ -50,6 +50,8 @@ func grantResource() *resource.Definition[grantModel] {
 		Rules:     grantRules(),
 		ID:        grantID,
 		Import:    importGrant,
+		Identity:  grantIdentity(),
+		List:      listGrants(),
 		Decode:    decodeStoredGrant,
 		Spellings: privilegeSpellings(),
 		Read:      readGrant, Create: createGrant, Update: updateGrant, Delete: deleteGrant,
@@ -71,7 +73,7 @@ func grantRules() resource.Rules {
 		customdiff.ChildOf(functionKind, "database", "schema", "objects.*").When(isOn(acl.OnFunction, acl.OnRoutine)).
 			Through(routineName).AllIfEmpty().Movable().Restore(),
 		customdiff.ChildOf(extensionKind, "database", "objects.*").When(isOn(acl.OnWrapper, acl.OnLanguage, acl.OnType)).Movable().Restore(),
-		customdiff.ChildOf(serverKind, "objects.*").When(isOn(acl.OnServer)).Movable().Restore(),
+		customdiff.ChildOf(serverKind, "database", "objects.*").When(isOn(acl.OnServer)).Movable().Restore(),
 		customdiff.When(customdiff.Changed("objects", "columns")).Computed(resource.OIDsKey),
 		customdiff.When(isOn(acl.OnDatabase), customdiff.Or(customdiff.Creating(), customdiff.Changed(), customdiff.Not(customdiff.Prior("drift").IsEmpty()))).
 			WarnWith("The admin keeps CONNECT", customdiff.From(explainAdminConnect)),
@@ -168,30 +170,4 @@ func inHashOrder(names []string) []string {
 	return slices.SortedFunc(slices.Values(names), func(a, b string) int {
 		return strings.Compare(strconv.Itoa(schema.HashString(a)), strconv.Itoa(schema.HashString(b)))
 	})
-}
-
-func importGrant(id string) (attribute.Map, error) {
-	malformed := resource.IDError(id, "role.database.object_type[.schema][.object…], or role.database.column.schema.table.privilege.column…")
-	parts := resource.SplitID(id)
-	if len(parts) < 3 {
-		return nil, malformed
-	}
-	found := attribute.Map{"role": parts[0], "database": parts[1], "object_type": parts[2]}
-	t, rest := acl.ObjectType(parts[2]), parts[3:]
-	if t.InSchema() && len(rest) > 0 {
-		found["schema"], rest = rest[0], rest[1:]
-	}
-	switch {
-	case t.Privileges(0) == 0, t.InSchema() && found["schema"] == nil,
-		(t == acl.OnDatabase || t == acl.OnSchema) && len(rest) > 0,
-		(t == acl.OnWrapper || t == acl.OnServer) && len(rest) != 1,
-		(t == acl.OnLanguage || t == acl.OnTablespace || t == acl.OnParameter) && len(rest) == 0,
-		t == acl.OnColumn && (len(rest) < 3 || acl.ParsePrivilege(rest[1]) == 0):
-		return nil, malformed
-	case t == acl.OnColumn:
-		found["objects"], found["privileges"], found["columns"] = rest[:1], rest[1:2], rest[2:]
-	default:
-		found["objects"] = rest
-	}
-	return found, nil
 }

@@ -44,7 +44,11 @@ func grantRoleResource() *resource.Definition[membershipModel] {
 		ID: func(v attribute.Values) string {
 			return fmt.Sprintf("%s_%s_%t", v.Text("role"), v.Text("grant_role"), v.Flag("with_admin_option"))
 		},
-		Import: resource.ImportDotted("role", "grant_role"),
+		Import:   resource.ImportDotted("role", "grant_role"),
+		Identity: resource.IdentifiedBy("role", "grant_role"),
+		List: listOnServer(postgres.MembershipItem, func(item postgres.Item) identityNames {
+			return identityNames{"role": item.Role, "grant_role": item.Name}
+		}),
 		Decode: decodeMembership,
 		Read:   readMembership,
 		Create: func(_ context.Context, m membershipModel) executor.Write {
@@ -60,10 +64,10 @@ func grantRoleResource() *resource.Definition[membershipModel] {
 		Delete: func(_ context.Context, m membershipModel) executor.Write {
 			return postgres.DropMembership(m.member, m.Membership)
 		},
-		Follows:  []resource.Named{accessAt("role", statement.Role), accessAt("grant_role", statement.Role)},
-		Shared:   true,
-		Adopts:   resource.AdoptsAlways,
-		Identity: []string{"role", "grant_role"},
+		Follows:   []resource.Named{accessAt("role", statement.Role), accessAt("grant_role", statement.Role)},
+		Shared:    true,
+		Adopts:    resource.AdoptsAlways,
+		AdoptedBy: []string{"role", "grant_role"},
 	}
 }
 
@@ -77,6 +81,7 @@ func grantRoleRules() resource.Rules {
 		customdiff.When(resource.Undoable{"inherit"}.Removed()).Computed("inherit"),
 		customdiff.When(resource.Undoable{"set"}.Removed()).SetNew("set", true),
 		customdiff.Claim("role", customdiff.From(claimsOfGrantRole)),
+		announceMembership(),
 		givesNothing().Computed("inherit", "set"),
 		givesNothing().Warn("Membership gives nothing", "Its inherit and set options are both off. Set them to false in the configuration if that is meant."),
 		resource.NeedsServer(16, "inherit", customdiff.Configured("inherit")),

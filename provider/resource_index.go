@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -26,7 +27,7 @@ type indexModel struct {
 
 func indexResource() *resource.Definition[indexModel] {
 	word := func(description string, words ...string) *schema.Schema {
-		return &schema.Schema{Type: schema.TypeString, Optional: true, ValidateFunc: validation.StringInSlice(words, true), Description: description}
+		return &schema.Schema{Type: schema.TypeString, Optional: true, ValidateFunc: validation.StringInSlice(append(words, ""), true), Description: description}
 	}
 	columns := &schema.Schema{
 		Type: schema.TypeList, Required: true, MinItems: 1, Description: "The keys, in order. A change replaces it.",
@@ -63,6 +64,8 @@ func indexResource() *resource.Definition[indexModel] {
 		Rules:     indexRules(),
 		ID:        resource.DottedID("database", "schema", "name"),
 		Import:    resource.ImportDotted("database", "schema", "name"),
+		Identity:  resource.IdentifiedBy("database", "schema", "name"),
+		List:      listInDatabases(postgres.IndexItem, byName),
 		Decode:    decodeIndex,
 		Spellings: indexSpellings(),
 		Read:      readIndex,
@@ -90,7 +93,7 @@ func indexRules() resource.Rules {
 		// PostgreSQL cannot change the parameters of a partitioned table's index.
 		customdiff.When(customdiff.Changed("storage_parameters"), customdiff.Holds("its table is partitioned", isPartitioned)).ForceNew("storage_parameters"),
 		customdiff.Keyed("column").When(customdiff.Planned("name").IsEmpty(), customdiff.Planned("expression").IsEmpty()).Reject("", "Give either name or expression."),
-		customdiff.Keyed("column").When(customdiff.Configured("name")).Forbid("expression"),
+		customdiff.Keyed("column").When(customdiff.Not(customdiff.Config("name").IsEmpty())).ZeroIsUnset().Forbid("expression"),
 	}
 }
 
@@ -146,6 +149,9 @@ func readIndex(ctx context.Context, c *resource.Call, written indexModel) (attri
 	found, err := postgres.ReadIndex(ctx, c.Reader, written.Index)
 	if err != nil {
 		return nil, err
+	}
+	if c.Imported && found.Undeclared != "" {
+		return nil, fmt.Errorf("it has %s, which no argument can hold and a replacement would lose; leave it to the script that made it", found.Undeclared)
 	}
 	encoded := attribute.Map{
 		"table": found.Table, "method": keepCase(written.Method, found.Method), "unique": found.Unique, "include": found.Include,

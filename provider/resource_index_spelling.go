@@ -76,6 +76,9 @@ func encodeIndexColumns(ctx context.Context, c *resource.Call, written indexMode
 
 func encodeIndexColumn(k postgres.IndexColumn) attribute.Map {
 	block := attribute.Map{"name": k.Name, "expression": k.Expression, "operator_class": k.OperatorClass, "order": "", "nulls": ""}
+	if k.OwnCollation {
+		block["name"], block["expression"] = "", k.WithCollation()
+	}
 	if k.Descending {
 		block["order"] = "desc"
 	}

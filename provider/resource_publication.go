@@ -33,7 +33,6 @@ func publicationResource() *resource.Definition[publicationModel] {
 	tables := attribute.Computed(attribute.TextSet("The tables, as `schema.table` or a bare name, unquoted. Their row filters and column lists are left alone. " +
 		"A table is published with the inheritance children that it has at that time. " +
 		"No other table is then published, apart from those of `schemas`. Taking the argument out unpublishes them. With `all_tables`, this lists what is published."))
-	tables.ConflictsWith = []string{"all_tables", "table"}
 	blocks := &schema.Schema{
 		Type: schema.TypeList, Optional: true, Computed: true,
 		Description: "The tables, each with its row filter and column list. Use either this or `tables`.",
@@ -64,6 +63,9 @@ func publicationResource() *resource.Definition[publicationModel] {
 		Rules:     publicationRules(),
 		ID:        resource.DottedID("database", "name"),
 		Import:    resource.ImportDotted("database", "name"),
+		Identity:  resource.IdentifiedBy("database", "name"),
+		List:      listInDatabases(postgres.PublicationItem, byName),
+		Repeated:  repeatedTables,
 		Decode:    decodePublication,
 		Spellings: publicationSpellings(),
 		Read:      readPublication,
@@ -71,7 +73,10 @@ func publicationResource() *resource.Definition[publicationModel] {
 			return postgres.CreatePublication(p.PublicationChange, resource.Predecessors(ctx)...)
 		},
 		Update: updatePublication,
-		Delete: func(_ context.Context, p publicationModel) executor.Write {
+		Delete: func(ctx context.Context, p publicationModel) executor.Write {
+			if next, replaced := resource.Successor(ctx); replaced && next[1] == p.Name {
+				return postgres.LeavePublicationToSuccessor(p.Database, p.Name, next[0])
+			}
 			return postgres.DropPublication(p.Database, p.Name, p.dropCascade)
 		},
 		Succession: &resource.Succession[publicationModel]{
@@ -96,17 +101,22 @@ func publicationRules() resource.Rules {
 		ownedBy("owner"),
 		customdiff.ChildOf(schemaKind, "database", "schemas.*").Movable().Restore(),
 		customdiff.Keyed("table", "name").Unique(),
+		// Generated configuration has every argument, so these may stand together while they agree.
+		customdiff.When(customdiff.Config("all_tables").Is(true)).Then(
+			customdiff.When().ZeroIsUnset().Forbid("tables", "table", "schemas"), customdiff.When(customdiff.Not(customdiff.Changed("all_tables"))).Keep("tables")),
 		resource.TrackManaged(listedTables(), allTables),
 		customdiff.When(allTables.Removed()).SetNew("all_tables", false),
 		customdiff.When(listedTables().Removed()).Then(customdiff.Default("tables", []string{}), customdiff.Default("table", []attribute.Map{})),
 		customdiff.When(customdiff.Configured("table"), customdiff.Changed("table.*.name")).Computed("tables"),
 		// Left out, all_tables would stay on, and the list would be ignored.
 		customdiff.When(customdiff.Prior("all_tables").Is(true), customdiff.Configured("tables", "table", "schemas")).SetNew("all_tables", false),
-		customdiff.When(customdiff.Planned("all_tables").Is(true)).Forbid("table", "schemas"),
+		customdiff.When(customdiff.Configured("tables"), customdiff.Configured("table"), customdiff.Holds("they name different tables", listsDiffer)).
+			Reject("tables", "tables and the table blocks name different tables. Use only one of the two."),
 		customdiff.Validate("publish_param", rejectRepeats),
-		customdiff.When(customdiff.Configured("tables"), filtersRows(customdiff.Prior)).Warn("Publication has a row filter or a column list",
+		customdiff.When(customdiff.Configured("tables"), customdiff.Not(customdiff.Configured("table")), filtersRows(customdiff.Prior)).Warn("Publication has a row filter or a column list",
 			"It hides data from subscribers, and tables leaves it alone. Use table blocks to manage it."),
 		resource.WhenEdited(customdiff.When().WarnWith("Publication has a table without a usable replica identity", resource.Advice(describeUnidentified))),
+		customdiff.When(customdiff.Not(customdiff.Creating()), customdiff.Changed("name")).RejectWith("name", resource.Advice(explainLossyRename)),
 		resource.NeedsServer(13, "publish_via_partition_root_param", customdiff.Planned("publish_via_partition_root_param").Is(true)),
 		resource.NeedsServer(15, "schemas", customdiff.Not(customdiff.Planned("schemas").IsEmpty())),
 		resource.NeedsServer(15, "table", filtersRows(customdiff.Planned)),
@@ -182,6 +192,9 @@ func readPublication(ctx context.Context, c *resource.Call, written publicationM
 		wholeSchemas = attribute.Each(found.Schemas, func(name string) string { return name + ".*" })
 	}
 	encoded["tables"] = append(encodeTables(written.tables, found), wholeSchemas...)
+	if c.Imported && found.AllTables { // Generated configuration must not list them.
+		encoded["tables"] = []string{}
+	}
 	if !slices.Equal(written.Publish, found.Publish) {
 		encoded["publish_param"] = found.Publish
 	}

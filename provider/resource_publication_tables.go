@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/go-cty/cty"
+
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
@@ -125,4 +127,32 @@ func describeUnidentified(ctx context.Context, r *executor.Reader, plan *customd
 
 func listedTable(spelling string) postgres.WantedTable {
 	return postgres.WantedTable{Spelling: spelling, KeepFilter: true}
+}
+
+func listsDiffer(_ context.Context, plan *customdiff.Values, _ *resource.Session) (bool, error) {
+	config := attribute.InPlan(plan, customdiff.Config)
+	inBlocks := attribute.Each(config.Blocks("table"), func(block attribute.Values) string { return block.Text("name") })
+	return !slices.Equal(slices.Sorted(slices.Values(inBlocks)), slices.Sorted(slices.Values(config.Texts("tables")))), nil
+}
+
+// repeatedTables keeps the table blocks only if one of them has more than a name.
+func repeatedTables(state cty.Value) []string {
+	isSet := func(v cty.Value) bool {
+		return !v.IsNull() && !v.RawEquals(cty.StringVal("")) && (!v.CanIterateElements() || v.LengthInt() > 0)
+	}
+	if blocks := state.GetAttr("table"); isSet(blocks) && slices.ContainsFunc(blocks.AsValueSlice(), func(block cty.Value) bool {
+		return isSet(block.GetAttr("where")) || isSet(block.GetAttr("columns"))
+	}) {
+		return []string{"tables"}
+	}
+	return []string{"table"}
+}
+
+func explainLossyRename(ctx context.Context, r *executor.Reader, plan *customdiff.Values) (string, error) {
+	slots, err := postgres.SlotsThatSkipMissingPublications(ctx, r, customdiff.Get[string](plan, customdiff.Current("database")))
+	if len(slots) == 0 {
+		return "", err
+	}
+	return "From PostgreSQL 18, subscribers silently miss the changes that are made around a publication's rename, and its database has the slots " + sqltext.SomeOf(slots) +
+		". Add a second publication under the new name, subscribe to both, and remove the old one in a later apply.", nil
 }

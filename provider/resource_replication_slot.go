@@ -27,10 +27,12 @@ func logicalSlotResource() *resource.Definition[postgres.Slot] {
 			"failover":          attribute.ServerFlag("Whether standbys keep a copy of it, so that its consumer can go on after a failover. Needs PostgreSQL 17."),
 			resource.ManagedKey: resource.ManagedAttribute(),
 		}),
-		Names:  []string{"database", "plugin"},
-		Rules:  logicalSlotRules(),
-		ID:     resource.DottedID("database", "name"),
-		Import: resource.ImportDotted("database", "name"),
+		Names:    []string{"database", "plugin"},
+		Rules:    logicalSlotRules(),
+		ID:       resource.DottedID("database", "name"),
+		Import:   resource.ImportDotted("database", "name"),
+		Identity: resource.IdentifiedBy("database", "name"),
+		List:     listOnServer(postgres.LogicalSlotItem, byName),
 		Decode: func(v attribute.Values) postgres.Slot {
 			return postgres.Slot{Name: v.Text("name"), Database: v.Name("database"), Plugin: v.Name("plugin"), Failover: v.Flag("failover"), Position: v.Text("start_lsn")}
 		},
@@ -48,6 +50,8 @@ func physicalSlotResource() *resource.Definition[postgres.Slot] {
 		Rules:       physicalSlotRules(),
 		ID:          resource.DottedID("name"),
 		Import:      resource.ImportDotted("name"),
+		Identity:    resource.IdentifiedBy("name"),
+		List:        listOnServer(postgres.PhysicalSlotItem, byName),
 		Decode: func(v attribute.Values) postgres.Slot {
 			return postgres.Slot{Name: v.Text("name"), Position: v.Text("start_lsn")}
 		},

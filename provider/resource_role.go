@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
@@ -98,6 +99,9 @@ func roleResource() *resource.Definition[roleModel] {
 		Rules:     roleRules(),
 		ID:        resource.DottedID("name"),
 		Import:    resource.ImportDotted("name"),
+		Identity:  resource.IdentifiedBy("name"),
+		List:      listRoles(),
+		Repeated:  func(cty.Value) []string { return []string{"members"} }, // Its members' roles say the same.
 		Decode:    decodeRole,
 		Read:      readRole, Create: createRole, Update: updateRole, Delete: deleteRole,
 		Follows:         []resource.Named{{Key: "name", Kind: statement.Role}},
@@ -119,6 +123,7 @@ func roleRules() resource.Rules {
 		})).Recreate("id"),
 		trackListed("roles", "managed_roles"),
 		membersRules(),
+		announceMembers(),
 		customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed("search_path"))).Then(
 			customdiff.Validate("search_path.*", func(names string) error { return postgres.CheckNameList("search_path", names) })),
 		resource.NotReserved("name", acl.Public, "none"),

@@ -58,11 +58,15 @@ func rowSecurityResource() *resource.Definition[rowSecurityModel] {
 		Spellings: rowSecuritySpellings(),
 		ID:        resource.DottedID("database", "schema", "table"),
 		Import:    resource.ImportDotted("database", "schema", "table"),
-		Decode:    decodeRowSecurity,
-		Read:      readRowSecurity,
-		Create:    func(ctx context.Context, s rowSecurityModel) executor.Write { return setRowSecurity(ctx, s, s) },
-		Update:    setRowSecurity,
-		Delete:    deleteRowSecurity,
+		Identity:  resource.IdentifiedBy("database", "schema", "table"),
+		List: listInDatabases(postgres.RowSecurityItem, func(item postgres.Item) identityNames {
+			return identityNames{"database": item.Database, "schema": item.Schema, "table": item.Name}
+		}),
+		Decode: decodeRowSecurity,
+		Read:   readRowSecurity,
+		Create: func(ctx context.Context, s rowSecurityModel) executor.Write { return setRowSecurity(ctx, s, s) },
+		Update: setRowSecurity,
+		Delete: deleteRowSecurity,
 
 		Adopts:        resource.AdoptsAlways,
 		AffectsOthers: func(rowSecurityModel) bool { return true },
@@ -77,7 +81,7 @@ func rowSecurityRules() resource.Rules {
 		customdiff.Parent(rowSecurityKind, "database", "schema", "table"),
 		inDatabase(),
 		inSchema().DeletedWithParent().Replace(),
-		customdiff.When(customdiff.Changed("policy")).Computed(digestsKey),
+		customdiff.When(customdiff.Or(customdiff.Changed("policy"), customdiff.Holds("the plan replaces a function that it calls", callsNewFunction))).Computed(digestsKey),
 		resource.WhenEdited(
 			policies.Unique(),
 			customdiff.Validate("policy.*.name", checkNameInPolicy),
@@ -85,12 +89,27 @@ func rowSecurityRules() resource.Rules {
 			policies.When(command.IsAnyCase("insert"), has("using")).Reject("using", "A policy for insert sees no existing rows. Use with_check."),
 			policies.When(command.IsAnyCase("select", "delete"), has("with_check")).Reject("with_check", "A policy for select or delete sees no new rows. Use using."),
 		),
+		customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed("schema", "table"))).RejectWith("table", resource.Advice(explainOtherRelation)),
 		claimRowSecurity(),
 		customdiff.When(customdiff.Creating()).Then(resource.WarnsAsApplyWill(func(ctx context.Context, _, planned attribute.Values) executor.Write {
 			s := decodeRowSecurity(planned)
 			return setRowSecurity(ctx, s, s)
 		})),
 	}
+}
+
+func explainOtherRelation(ctx context.Context, r *executor.Reader, plan *customdiff.Values) (string, error) {
+	planned := attribute.InPlan(plan, customdiff.Planned)
+	like := postgres.RowSecurity{
+		Database: cmp.Or(attribute.InPlan(plan, customdiff.Config).Name("database"), r.Database()), Table: postgres.Table{Schema: planned.Name("schema"), Name: planned.Name("table")},
+	}
+	if !plan.Known() {
+		return "", nil
+	}
+	if other, err := postgres.IsOtherRelation(ctx, r, like); !other {
+		return "", err
+	}
+	return "It is a view or another relation that cannot have row security. Name the table that it reads.", nil
 }
 
 func checkNameInPolicy(name string) error {

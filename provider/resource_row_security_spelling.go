@@ -74,7 +74,7 @@ func (s *policySpellings) expression(ctx context.Context, spelling, printed stri
 		return printed, nil
 	}
 	if !s.call.AfterWrite && !s.known.has(written, printed) {
-		same, err := postgres.SameExpression(ctx, s.call.Reader, s.table.Database, s.table.Table, written, printed)
+		same, err := postgres.SamePolicyExpression(ctx, s.call.Reader, s.table.Database, s.table.Table, written, printed)
 		if errors.Is(err, pgerror.ErrIncomparable) {
 			return printed, nil
 		} else if !same {
@@ -95,7 +95,7 @@ func rowSecuritySpellings() resource.Rules {
 		rules = append(rules, policies.When(resource.Respelled(func(ctx context.Context, c resource.Comparison) (bool, error) {
 			table := decodeSecuredTable(c.Stored)
 			table.Name = sqltext.Unqualified(table.Name, table.Schema)
-			return postgres.SameExpression(ctx, c.Reader, table.Database, table.Table, strings.TrimSpace(c.Prior.Text(key)), strings.TrimSpace(c.Planned.Text(key)))
+			return postgres.SamePolicyExpression(ctx, c.Reader, table.Database, table.Table, strings.TrimSpace(c.Prior.Text(key)), strings.TrimSpace(c.Planned.Text(key)))
 		}, key)).Keep(key))
 	}
 	return rules

@@ -48,12 +48,14 @@ func schemaResource() *resource.Definition[schemaModel] {
 				}},
 			},
 		},
-		Names:  []string{"name", "database", "owner"},
-		Rules:  schemaRules(),
-		ID:     resource.DottedID("database", "name"),
-		Import: resource.ImportDotted("database", "name"),
-		Decode: decodeSchema,
-		Read:   readSchema,
+		Names:    []string{"name", "database", "owner"},
+		Rules:    schemaRules(),
+		ID:       resource.DottedID("database", "name"),
+		Import:   resource.ImportDotted("database", "name"),
+		Identity: resource.IdentifiedBy("database", "name"),
+		List:     listInDatabases(postgres.SchemaItem, byName),
+		Decode:   decodeSchema,
+		Read:     readSchema,
 		Create: func(ctx context.Context, s schemaModel) executor.Write {
 			return postgres.CreateSchema(s.SchemaChange, s.ifNotExists, claimedGrants(ctx))
 		},
@@ -77,6 +79,7 @@ func schemaRules() resource.Rules {
 		customdiff.When(customdiff.Prior("drop_cascade").Is(true)).Cascade(),
 		inDatabaseWithData(),
 		ownedBy("owner"),
+		announceSchemaChange(),
 		customdiff.ChildOf(roleKind, "policy.*.role").Movable().Restore(),
 		resource.NotReserved("name"),
 		customdiff.When().Keep("renamed_to"), // The SDK would plan a value that the state lacks as unknown.

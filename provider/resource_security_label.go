@@ -33,11 +33,13 @@ func securityLabelResource() *resource.Definition[postgres.SecurityLabel] {
 			"object_name":    attribute.RequiredText("The object: `name`, `schema.name`, `schema.table.column` or `name(type, type)`, unquoted."),
 			"label":          attribute.RequiredText("The label."),
 		},
-		Blamed: []string{"object_name", "label_provider"},
-		Rules:  securityLabelRules(),
-		ID:     resource.DottedID("label_provider", "object_type", "object_name"),
-		Import: importSecurityLabel,
-		Decode: decodeSecurityLabel,
+		Blamed:   []string{"object_name", "label_provider"},
+		Rules:    securityLabelRules(),
+		ID:       resource.DottedID("label_provider", "object_type", "object_name"),
+		Import:   importSecurityLabel,
+		Identity: resource.IdentifiedBy("label_provider", "object_type", "object_name"),
+		List:     listLabels(),
+		Decode:   decodeSecurityLabel,
 		Read: func(ctx context.Context, c *resource.Call, stored postgres.SecurityLabel) (attribute.Map, error) {
 			label, err := postgres.ReadSecurityLabel(ctx, c.Reader, stored)
 			return attribute.Map{"label": label}, err

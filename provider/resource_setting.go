@@ -46,6 +46,8 @@ func settingResource() *resource.Definition[postgres.Setting] {
 			return cmp.Or(v.Text("role"), anyScope) + "." + cmp.Or(v.Text("database"), anyScope) + "." + v.Text("name")
 		},
 		Import:    importSetting,
+		Identity:  resource.IdentifiedBy("role", "database", "name"),
+		List:      listSettings(),
 		Decode:    decodeSetting,
 		Spellings: resource.Rules{customdiff.When(resource.Respelled(sameValue, "value")).Keep("value")},
 		Read:      readSetting,

@@ -18,14 +18,18 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-const statusStarting = "starting"
+const (
+	statusStarting = "starting"
+	unpublishedKey = "unpublished_tables"
+	noticeKey      = "notice"
+)
 
 type subscriptionModel struct {
 	postgres.SubscriptionChange
 	// writtenConnInfo is conninfo as it is in the state, and so is empty under conninfo_wo.
-	writtenConnInfo, connInfoVersion string
-	managesEnabled                   bool
-	refreshTriggers, managed         []string
+	writtenConnInfo, connInfoVersion      string
+	managesEnabled                        bool
+	refreshTriggers, managed, unpublished []string
 }
 
 func subscriptionResource() *resource.Definition[subscriptionModel] {
@@ -33,18 +37,20 @@ func subscriptionResource() *resource.Definition[subscriptionModel] {
 		Kind: "subscription",
 		Description: "A subscription. One whose slot is lost or gone is replaced, in the way that `on_gap` chooses. " +
 			"A plan names whatever else keeps it from replicating, and has it follow the tables of its publications.",
-		Schema: subscriptionSchema(),
-		Names:  []string{"name", "database", "publications"},
-		Rules:  slices.Concat(subscriptionRules(), subscriptionOptionRules(), subscriptionGapRules(), subscriptionHealthRules()),
-		ID:     resource.DottedID("database", "name"),
-		Import: resource.ImportDotted("database", "name"),
-		Decode: decodeSubscription,
-		Read:   readSubscription, Create: createSubscription, Update: updateSubscription, Delete: deleteSubscription,
+		Schema:   subscriptionSchema(),
+		Names:    []string{"name", "database", "publications"},
+		Rules:    slices.Concat(subscriptionRules(), subscriptionOptionRules(), subscriptionGapRules(), subscriptionHealthRules()),
+		ID:       resource.DottedID("database", "name"),
+		Import:   resource.ImportDotted("database", "name"),
+		Identity: resource.IdentifiedBy("database", "name"),
+		List:     listOnServer(postgres.SubscriptionItem, byName),
+		Decode:   decodeSubscription,
+		Read:     readSubscription, Create: createSubscription, Update: updateSubscription, Delete: deleteSubscription,
 		AfterDelete: warnOfSlotLeft,
 		Succession: &resource.Succession[subscriptionModel]{
 			Keys: []string{"database", "name"},
 			Read: func(ctx context.Context, r *executor.Reader, s subscriptionModel) (postgres.Predecessor, error) {
-				return postgres.SubscriptionPredecessor(ctx, r, s.Subscription, s.managed)
+				return postgres.SubscriptionPredecessor(ctx, r, s.Subscription, s.CreateSlot, s.managed)
 			},
 		},
 		Follows:            []resource.Named{{Key: "name", Kind: statement.Subscription}},
@@ -68,8 +74,12 @@ func subscriptionSchema() map[string]*schema.Schema {
 		"name":     attribute.ForceNew(attribute.RequiredText("The subscription's name.")),
 		"database": attribute.Database(),
 		"conninfo": {
-			Type: schema.TypeString, Optional: true, Sensitive: true, ValidateFunc: validation.StringIsNotWhiteSpace, ExactlyOneOf: []string{"conninfo", "conninfo_wo"},
-			Description: "The connection string for the publisher. Only a superuser can read it back. Set either this or `conninfo_wo`.",
+			Type: schema.TypeString, Optional: true, Sensitive: true, ValidateFunc: validation.StringIsNotWhiteSpace, ConflictsWith: []string{"conninfo_wo"},
+			// Generated configuration never has a sensitive value.
+			DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool {
+				return d.Id() != "" && !attribute.Of(d).IsSet("conninfo") && !attribute.Of(d).IsSet("conninfo_wo_version")
+			},
+			Description: "The connection string for the publisher. Only a superuser can read it back. A new subscription needs either this or `conninfo_wo`. With neither, an existing one keeps its own.",
 		},
 		"conninfo_wo": {
 			Type: schema.TypeString, Optional: true, Sensitive: true, WriteOnly: true, ValidateFunc: validation.StringIsNotWhiteSpace, RequiredWith: []string{"conninfo_wo_version"},
@@ -90,7 +100,9 @@ func subscriptionSchema() map[string]*schema.Schema {
 			"A new slot then counts as a gap even if the provider cannot reach the publisher."),
 		"refresh_triggers": attribute.TextSet("Any texts, such as a publication's `tables`. When they change, the same apply fetches the list of published tables."),
 		"tables":           attribute.ComputedTextSet("The tables that it fills, as `schema.table`."),
-		"status": attribute.ComputedText("`running`, `disabled`, `slot_lost`, `slot_gone`, `publication_missing`, `copy_failing`, or `stopped` if it is enabled " +
+		unpublishedKey:     attribute.ComputedTextSet("Those of its tables that a refresh has found unpublished. Once one is published again, there is a gap."),
+		noticeKey:          attribute.ComputedText("Empty, except in the plan of a create under `on_gap = \"recopy\"`, where it says that tables may be emptied. Terraform shows no warning under `-replace`."),
+		"status": attribute.ComputedText("`running`, `disabled`, `slot_lost`, `slot_gone`, `changes_missed`, `publication_missing`, `copy_failing`, or `stopped` if it is enabled " +
 			"and has no worker for any other reason. Just after an apply it may be `starting`."),
 		resource.ManagedKey: resource.ManagedAttribute(),
 	})
@@ -102,6 +114,8 @@ func subscriptionRules() resource.Rules {
 		customdiff.Parent(subscriptionKind, "database", "name", "on_gap"),
 		inDatabaseWithData(),
 		resource.NeverReplacedOverUnknown("name", "slot_name"),
+		customdiff.When(customdiff.Creating(), customdiff.Not(customdiff.Configured("conninfo", "conninfo_wo"))).
+			Reject("conninfo", "A subscription that is created or replaced needs conninfo or conninfo_wo."),
 	}
 }
 
@@ -115,13 +129,13 @@ func decodeSubscription(v attribute.Values) subscriptionModel {
 			CreateSlot: v.Flag("create_slot"), CopyData: v.Flag("copy_data"), OnGap: strings.ToLower(v.Text("on_gap")),
 		},
 		writtenConnInfo: v.Text("conninfo"), connInfoVersion: v.Text("conninfo_wo_version"), managesEnabled: v.IsSet("enabled"),
-		refreshTriggers: v.Texts("refresh_triggers"), managed: v.Texts(resource.ManagedKey),
+		refreshTriggers: v.Texts("refresh_triggers"), managed: v.Texts(resource.ManagedKey), unpublished: v.Texts(unpublishedKey),
 	}
 }
 
 func readSubscription(ctx context.Context, c *resource.Call, stored subscriptionModel) (attribute.Map, error) {
 	found, err := postgres.ReadSubscriptionHealth(ctx, c.Reader, stored.Subscription)
-	if err == nil && c.AfterWrite {
+	if found.Unpublished = stored.unpublished; err == nil && c.AfterWrite {
 		found.AskPublisher(ctx, c.Reader)
 	} else if err == nil {
 		err = found.Diagnose(ctx, c.Reader)
@@ -141,6 +155,7 @@ func readSubscription(ctx context.Context, c *resource.Call, stored subscription
 	encoded := encodeSubscriptionOptions(found.Options)
 	encoded["publications"], encoded["enabled"], encoded["status"] = found.Publications, found.Enabled, status
 	encoded["tables"], encoded[resource.OIDsKey] = attribute.Each(found.Tables, postgres.SubscribedTable.String), statement.OIDs{"name": {found.OID}}
+	encoded[unpublishedKey], encoded[noticeKey] = found.NoteUnpublished(), ""
 	if c.Imported || stored.writtenConnInfo != "" {
 		encoded["conninfo"] = found.ConnInfo
 	}
@@ -160,7 +175,7 @@ func createSubscription(ctx context.Context, s subscriptionModel) executor.Write
 }
 
 func updateSubscription(_ context.Context, prior, planned subscriptionModel) executor.Write {
-	planned.SendConnInfo = planned.writtenConnInfo != prior.writtenConnInfo || planned.connInfoVersion != prior.connInfoVersion
+	planned.SendConnInfo = planned.ConnInfo != "" && (planned.writtenConnInfo != prior.writtenConnInfo || planned.connInfoVersion != prior.connInfoVersion)
 	planned.Refresh = !slices.Equal(planned.refreshTriggers, prior.refreshTriggers)
 	for _, name := range prior.managed {
 		planned.Options[name] = cmp.Or(planned.Options[name], postgres.DefaultOption)

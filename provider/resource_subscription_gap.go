@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,32 +33,42 @@ func subscriptionGapRules() resource.Rules {
 		customdiff.When(newSlot).ForceNew("slot_start_lsn"),
 		customdiff.When(undecided, customdiff.Replacing()).Then(
 			customdiff.When(customdiff.Or(hasDeadSlot(), newSlot), customdiff.Not(customdiff.Changed("database"))).Reject("",
-				"The subscription's slot is lost, gone or being replaced, so changes on the publisher are missing here and can no longer be sent. "+gapChoices),
-			customdiff.When(customdiff.Not(customdiff.Or(hasDeadSlot(), newSlot)), customdiff.Planned("copy_data").Is(false), replacing,
-				customdiff.Or(customdiff.Prior("create_slot").Is(true), customdiff.Changed("name", "slot_name"))).Reject("copy_data",
-				"The new subscription would start from a new slot and copy nothing, so changes in between would be missing. "+gapChoices),
-			customdiff.When().Warn("Replacing a subscription loses its place",
+				"The subscription's slot is lost, gone or being replaced, or a table was unpublished for a while, so changes on the publisher are missing here and can no longer be sent. "+gapChoices),
+			customdiff.When(customdiff.Or(customdiff.Changed("database"), customdiff.Not(customdiff.Or(hasDeadSlot(), newSlot)))).Warn("Replacing a subscription loses its place",
 				"Changes that it has not yet received are lost with its slot. The new one copies every table again, and stalls on rows that are still there. "+
 					`on_gap = "recopy" empties the tables first.`),
 		),
+		resource.RefusesReplacement("copy_data", explainUncopiedReplacement),
+		customdiff.When().Keep(noticeKey),
+		customdiff.When(customdiff.Planned("on_gap").IsAnyCase(postgres.GapRecopy), customdiff.Creating()).
+			SetNew(noticeKey, "If this replaces a subscription, all rows of its tables are deleted and copied afresh."),
 		customdiff.When(customdiff.Unknown("on_gap"), replacing).Reject("on_gap", "It must be known at plan time when the subscription is replaced."),
 		customdiff.When(customdiff.Planned("on_gap").IsAnyCase(postgres.GapAccept), replacing).Warn("Subscription will go on with rows missing",
-			"Its tables stay as they are, and the changes that it has missed never arrive. "+slotIsRemade),
+			"Its tables stay as they are, and the changes that it has missed never arrive. No table is copied, not even one that is new to it. "+slotIsRemade),
 		recopies.RejectWith("on_gap", aboutStoredSubscription(recopyObstacle)),
 		recopies.WarnWith("Replacing the subscription empties its tables", aboutStoredSubscription(describeRecopy)),
 	}
 }
 
+func explainUncopiedReplacement(prior, planned attribute.Values) string {
+	old, next := decodeSubscription(prior), decodeSubscription(planned)
+	keepsSlot := !old.CreateSlot && cmp.Or(old.Slot, old.Name) == cmp.Or(next.Slot, next.Name)
+	if next.OnGap != "" || next.CopyData || keepsSlot || planned.IsSet("database") && next.Database != old.Database {
+		return ""
+	}
+	return "The new subscription would start from a new slot and copy nothing, so changes in between would be missing. " + gapChoices
+}
+
 const slotIsRemade = "A slot that is still lost or gone by then is made anew on the publisher."
 
 func isDead(status string) bool {
-	return status == postgres.SubscriptionSlotLost || status == postgres.SubscriptionSlotGone
+	return status == postgres.SubscriptionSlotLost || status == postgres.SubscriptionSlotGone || status == postgres.SubscriptionChangesMissed
 }
 
 // hasDeadSlot goes by the refresh, unless the configuration has a connection string that the refresh lacked.
 func hasDeadSlot() customdiff.Condition {
 	var (
-		refreshedDead = customdiff.Value(customdiff.Prior("status"), "is slot_lost or slot_gone", isDead)
+		refreshedDead = customdiff.Value(customdiff.Prior("status"), "shows a gap", isDead)
 		cannotAsk     = customdiff.Unknown("conninfo", "conninfo_wo")
 	)
 	asked := customdiff.Holds("its slot is lost or gone", func(ctx context.Context, plan *customdiff.Values, s *resource.Session) (bool, error) {
@@ -98,6 +109,10 @@ func describeRecopy(_ context.Context, _ *executor.Reader, health postgres.Subsc
 		return ""
 	}
 	names := attribute.Each(health.Tables, postgres.SubscribedTable.String)
-	return "All rows of " + sqltext.SomeOf(names) + " are deleted and copied afresh from the publisher. " +
-		"Readers see these tables incomplete until the copy ends. A table that is no longer published keeps its rows. " + slotIsRemade
+	text := "All rows of " + sqltext.SomeOf(names) + " are deleted and copied afresh from the publisher. Readers see these tables incomplete until the copy ends, " +
+		"and it does not begin while enabled is false. A table that is no longer published keeps its rows. " + slotIsRemade
+	if unreadable := health.Publisher.Unreadable(); len(unreadable) > 0 {
+		text += " The apply stops short of that unless the role in conninfo may read " + sqltext.SomeOf(unreadable) + " by then."
+	}
+	return text
 }

@@ -18,7 +18,7 @@ import (
 func subscriptionHealthRules() resource.Rules {
 	stays := customdiff.Not(customdiff.Or(customdiff.Creating(), customdiff.Replacing()))
 	return resource.Rules{
-		customdiff.When().Keep("tables"), // The SDK would plan a set that the state lacks as unknown.
+		customdiff.When().Keep("tables", unpublishedKey), // The SDK would plan a set that the state lacks as unknown.
 		customdiff.When(stays, customdiff.Not(customdiff.Unknown("conninfo", "conninfo_wo")),
 			customdiff.Holds("its tables are not those that are published", reportHealth)).Computed("status", "tables"),
 		customdiff.When(customdiff.Changed()).Computed("status", "tables"),
@@ -47,7 +47,7 @@ func inspectSubscription(ctx context.Context, plan *customdiff.Values, r *execut
 	if err != nil {
 		return health, err
 	}
-	health.ConnInfo = cmp.Or(plannedConnInfo(plan), health.ConnInfo)
+	health.ConnInfo, health.Unpublished = cmp.Or(plannedConnInfo(plan), health.ConnInfo), customdiff.Get[[]string](plan, customdiff.Prior(unpublishedKey))
 	return health, health.Diagnose(ctx, r)
 }
 
@@ -56,10 +56,6 @@ func reportHealth(ctx context.Context, plan *customdiff.Values, s *resource.Sess
 	health, err := inspectSubscription(ctx, plan, s.Reader())
 	if err != nil {
 		return false, nil //nolint:nilerr // The refresh has reported whatever keeps the server from being read.
-	}
-	// Without a spare table it has nothing to take on. Before PostgreSQL 18, a dropped publication stops the worker at the next change.
-	if health.HasSpareTables || s.Server().AtLeast(18) {
-		health.AskPublisher(ctx, s.Reader())
 	}
 	warnings := append(setUpWarnings(health), workerWarnings(health)...)
 	if added, removed := health.TableChanges(); health.Enabled && len(added)+len(removed) > 0 {
@@ -80,12 +76,15 @@ func reportHealth(ctx context.Context, plan *customdiff.Values, s *resource.Sess
 // setUpWarnings are about what can be seen as soon as the subscription has been written.
 func setUpWarnings(health postgres.SubscriptionHealth) []statement.Warning {
 	switch {
+	case health.Status() == postgres.SubscriptionChangesMissed:
+		return []statement.Warning{{Summary: "Subscription has missed changes", Detail: "For a while the publisher did not publish " + sqltext.SomeOf(health.Missed()) +
+			", so the changes of that time never arrive. The next plan asks on_gap what to do."}}
 	case isDead(health.Status()):
 		return []statement.Warning{{Summary: "Subscription has no usable slot", Detail: fmt.Sprintf(
 			"Slot %q is lost or does not exist on the publisher, so nothing is replicated.", cmp.Or(health.Slot, health.Name))}}
 	case len(health.Publisher.Lacks()) > 0:
 		return []statement.Warning{{Summary: "Subscription follows a publication that is missing", Detail: "Publication " +
-			sqltext.Join(health.Publisher.Lacks(), ", ", strconv.Quote) + " does not exist on the publisher. Names are case-sensitive. Correct publications, or create it there."}}
+			sqltext.Join(health.Publisher.Lacks(), ", ", strconv.Quote) + " does not exist on the publisher. Names are case-sensitive. Correct publications, or create it there. Changes that are made meanwhile never arrive."}}
 	case len(health.Tables) == 0 && health.Publisher != nil && health.Publisher.Unreachable != nil:
 		return []statement.Warning{{Summary: "Subscription has no tables", Detail: "Publication " +
 			sqltext.Join(health.Publications, ", ", strconv.Quote) + " is empty or does not exist on the publisher, which cannot be reached from here to find out."}}
@@ -105,13 +104,16 @@ func workerWarnings(health postgres.SubscriptionHealth) (warnings []statement.Wa
 		warnings = append(warnings, statement.Warning{Summary: "Subscription is " + status + ", and its publisher cannot be reached", Detail: fmt.Sprintf(
 			"The provider cannot ask the publisher whether the slot is still there: %v. If the subscriber's log says that the slot is lost or gone, "+
 				"set on_gap and replace the subscription, before anything makes the slot anew.", health.Publisher.Unreachable)})
+	case status == postgres.SubscriptionStopped && health.Publisher != nil && health.Publisher.Slot.Database != health.Publisher.Database:
+		warnings = append(warnings, statement.Warning{Summary: "Subscription has stopped", Detail: fmt.Sprintf("Its slot belongs to database %q, and conninfo names %q. "+
+			"Correct conninfo, or replace the subscription.", health.Publisher.Slot.Database, health.Publisher.Database)})
 	case status == postgres.SubscriptionStopped:
 		failures := ""
 		if health.Worker.ApplyErrors > 0 {
 			failures = fmt.Sprintf(" The server has counted %d failures.", health.Worker.ApplyErrors)
 		}
 		warnings = append(warnings, statement.Warning{Summary: "Subscription has stopped", Detail: "It is enabled and its slot is sound, but its worker keeps failing " +
-			"or has not started." + failures + " The server's log has the cause, such as a conflicting row."})
+			"or has not started." + failures + " The server's log has the cause, such as a conflicting row. If it cannot be removed, replace the subscription with on_gap set."})
 	}
 	return warnings
 }

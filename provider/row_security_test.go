@@ -152,3 +152,30 @@ func TestRulesOnRowSecurity(t *testing.T) {
 		second,
 	})
 }
+
+func TestPolicyEditsThatThePlannerHidesAreApplied(t *testing.T) {
+	e := acctest.New(t)
+	e.SQL(pg, `CREATE TABLE docs (org int); CREATE TABLE members (org int, admin bool); CREATE TABLE parted (org int, admin bool) PARTITION BY LIST (org);
+		CREATE SCHEMA other; CREATE VIEW other.members AS TABLE members; CREATE FUNCTION is_a(text) RETURNS bool IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN true; END'`)
+	e.Config(hcl(`@row_security.docs table = "docs"
+		policy {; name = "a"; using = "is_a('reader')"; }
+		policy {; name = "b"; using = "org IN (SELECT org FROM parted)"; }
+		policy {; name = "c"; using = "org IN (SELECT org FROM public.members)"; }`))
+	e.Apply()
+	edit(t, e, "reader", "writer", "FROM parted", "FROM parted WHERE admin", "public.members", "other.members")
+	e.Converge()
+	e.Expect(pg, "SELECT count(*) FROM pg_policies WHERE qual ~ 'writer|admin|other'", "3")
+	edit(t, e, `table = "docs"`, `schema = "other"`+"\n"+`table = "members"`)
+	e.PlanFails("cannot have row security")
+}
+
+func TestPolicyComesBackWithItsReplacedFunction(t *testing.T) {
+	e := acctest.New(t)
+	e.SQL(pg, "CREATE TABLE docs (org int)")
+	e.Config(hcl(`@function.org name = "org"; returns = "int"; language = "sql"; body = "SELECT 1"; drop_cascade = true`,
+		`@row_security.docs table = "docs"; policy {; name = "own"; restrictive = true; using = "org = ${@function.org.name}()"; }`))
+	e.Apply()
+	edit(t, e, `"int"`, `"bigint"`)
+	e.Plan().Expect(changes{"postgresql_function.org": replace, docsSecurity: update}).ExpectWarning("policy own").Converge()
+	e.Expect(pg, "SELECT polname FROM pg_policy", "own")
+}

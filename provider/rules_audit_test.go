@@ -35,11 +35,15 @@ func TestAuditFindsNothing(t *testing.T) {
 	seeds["postgresql_subscription"] = append(seeds["postgresql_subscription"], plantest.Case{Config: attributes{
 		"name": "inflow", "publications": []string{"harvest"}, "conninfo_wo": "host=127.0.0.1", "conninfo_wo_version": "1",
 	}})
-	// A membership's options need a newer server than the tests may have, and its rules ask the server nothing.
-	seeds["postgresql_grant_role"][0].Meta = resource.NewSession(executor.New(executor.Options{
+	// Some arguments need a newer server than the tests may have, and their rules ask the server nothing.
+	newest := resource.NewSession(executor.New(executor.Options{
 		Database: pg, ExpectedMajor: 18,
 		Connect: func(context.Context, string) (*pgconn.PgConn, error) { return nil, errors.New("there is no server") },
 	}), nil)
+	seeds["postgresql_grant_role"][0].Meta = newest
+	seeds["postgresql_database"] = append(seeds["postgresql_database"],
+		plantest.Case{Meta: newest, Config: attributes{"name": "orchard", "icu_locale": "de", "icu_rules": "&a < b"}},
+		plantest.Case{Meta: newest, Config: attributes{"name": "orchard", "builtin_locale": "C"}})
 	for _, finding := range plantest.AuditProvider(provider.New(), session, seeds) {
 		t.Error(finding)
 	}

@@ -54,12 +54,12 @@ var plainResources = map[string]struct{ config, computed attributes }{
 	}, attributes{"expression_digests": ""}},
 	"schema":         {attributes{"name": "barn", "database": "orchard"}, attributes{"owner": "admin"}},
 	"security_label": {attributes{"label_provider": "anon", "object_type": "role", "object_name": "picker", "label": "MASKED"}, nil},
-	"server":         {attributes{"server_name": "far", "fdw_name": "postgres_fdw"}, attributes{"server_owner": "admin"}},
+	"server":         {attributes{"server_name": "far", "database": "orchard", "fdw_name": "postgres_fdw"}, attributes{"server_owner": "admin"}},
 	"setting":        {attributes{"role": "picker", "database": "orchard", "name": "work_mem", "value": "1GB"}, nil},
 	"subscription": {attributes{
 		"name": "inflow", "database": "orchard", "conninfo": "host=127.0.0.1 port=1 dbname=meadow", "publications": []string{"harvest"},
 	}, attributes{"enabled": true, "status": "running"}},
-	"user_mapping": {attributes{"user_name": "picker", "server_name": "far"}, nil},
+	"user_mapping": {attributes{"user_name": "picker", "server_name": "far", "database": "orchard"}, nil},
 }
 
 // ruleCase is the plan of one of plainResources, with some attributes changed.

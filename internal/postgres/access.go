@@ -69,8 +69,8 @@ func (a Access) lockNames() []string {
 	return names
 }
 
-// mayCreate lists the roles that the grants let create objects in the schema.
-func (a Access) mayCreate() (roles []string) {
+// MayCreate lists the roles that the grants let create objects in the schema.
+func (a Access) MayCreate() (roles []string) {
 	for _, g := range a.Grants {
 		if g.Privileges[acl.OnSchema]&(acl.Create|acl.All) != 0 {
 			roles = append(roles, g.Role)

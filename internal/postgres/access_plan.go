@@ -40,7 +40,8 @@ func planAccess(w wantedAccess, facts accessFacts, d accessDifference, typeRight
 				onContainer = append(onContainer, actingAs(actor, commands, rights)...)
 				continue
 			}
-			if onContents = append(onContents, actingAs(actor, commands, rights)...); actor != "" && facts.container.ACL.Access(actor).Held&acl.Usage == 0 {
+			lend, takeBack := lendGrantOption(w.Schema, facts, d, batch)
+			if onContents = append(onContents, slices.Concat(actingAs("", lend, rights), actingAs(actor, commands, rights), actingAs("", takeBack, rights))...); actor != "" && facts.container.ACL.Access(actor).Held&acl.Usage == 0 {
 				outsiders = append(outsiders, actor)
 			}
 		}
@@ -149,6 +150,14 @@ func checkAccessApplied(sent, left accessDifference) error {
 func accessWarnings(w wantedAccess, facts accessFacts, d accessDifference) (warnings []statement.Warning) {
 	if losses := d.losses(); len(losses) > 0 && !w.revoking {
 		warnings = append(warnings, statement.Warning{Summary: "Privileges that no grant block gives are revoked on " + w.String(), Detail: "  " + strings.Join(losses, "\n  ")})
+	}
+	if !facts.server.Superuser {
+		for _, role := range facts.roles {
+			if role.Superuser && role.OutOfReach && slices.ContainsFunc(d.batches, func(batch accessBatch) bool { return slices.Contains(d.owners(batch), role.Name) }) {
+				warnings = append(warnings, statement.Warning{Summary: "The admin cannot change all privileges in " + w.String(), Detail: fmt.Sprintf(
+					"Some are on objects of the superuser %q, for whom it cannot act. Unless the server allows it anyway, the apply fails and changes nothing. Give those objects another owner.", role.Name)})
+			}
+		}
 	}
 	var uncovered []string
 	for _, role := range facts.roles {

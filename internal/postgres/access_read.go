@@ -18,7 +18,7 @@ import (
 type accessFacts struct {
 	server    statement.Server
 	container securables
-	// contents are Untouchable if they are an extension's. defaults have the default privileges, with the creator as their Owner.
+	// contents are Untouchable if they are an extension's, or a range type's constructors. defaults have the default privileges, with the creator as their Owner.
 	contents, defaults []securables
 	roles              []accessRole
 	admin              adminRoles
@@ -51,7 +51,8 @@ func accessContents() catalog[securables] {
 			UNION ALL SELECT *, 'pg_proc'::regclass FROM (`+routinesSource+`) s (key, kind, name, detail, owner, acl, oid, number)
 			UNION ALL SELECT *, 'pg_type'::regclass FROM (`+ownTypesSource+`) s (key, kind, name, detail, owner, acl, oid, number)
 		) o (key, kind, name, detail, owner, acl, oid, number, catalog)
-		LEFT JOIN (SELECT classid, objid FROM pg_depend WHERE refclassid = 'pg_extension'::regclass AND deptype = 'e') d ON d.classid = o.catalog AND d.objid = o.oid
+		LEFT JOIN (SELECT classid, objid FROM pg_depend WHERE refclassid = 'pg_extension'::regclass AND deptype = 'e'
+			UNION SELECT classid, objid FROM pg_depend WHERE classid = 'pg_proc'::regclass AND deptype = 'i') d ON d.classid = o.catalog AND d.objid = o.oid
 		WHERE o.key NOT IN ('pg_catalog', 'information_schema') GROUP BY o.key, o.kind, o.owner, o.acl, d.objid IS NOT NULL`
 	return k
 }
@@ -101,7 +102,7 @@ func startAccessRoles(ctx context.Context, r *executor.Reader, a Access, server 
 		}
 		return found
 	}
-	await := r.StartShared(ctx, a.home(r.Database()), executor.AsJSON(accessRolesQuery(f.Find(schemaObject(a.Database, a.Schema)).Stored, stored(a.mayCreate()), stored(a.Ignored), server)))
+	await := r.StartShared(ctx, a.home(r.Database()), executor.AsJSON(accessRolesQuery(f.Find(schemaObject(a.Database, a.Schema)).Stored, stored(a.MayCreate()), stored(a.Ignored), server)))
 	return func(owner string) ([]accessRole, error) {
 		rows, err := await()
 		roles, errDecode := executor.Decode[accessRole](rows)
@@ -114,7 +115,7 @@ func startAccessRoles(ctx context.Context, r *executor.Reader, a Access, server 
 		if server.Superuser {
 			roles = append(roles, accessRole{Name: server.Login, Superuser: true, Creates: true})
 		}
-		for _, name := range append(a.mayCreate(), owner) {
+		for _, name := range append(a.MayCreate(), owner) {
 			roles = append(roles, accessRole{Name: name, Creates: name != acl.Public && name != statement.DatabaseOwner})
 		}
 		slices.SortStableFunc(roles, func(a, b accessRole) int { return cmp.Compare(a.Name, b.Name) })

@@ -39,6 +39,7 @@ func changeAccess(a Access, revoking bool) executor.Write {
 				return plan, err
 			}
 		}
+		r.OnFailure(explainAccessFailure(difference))
 		typeRights, err := readTypeRights(ctx, r, a.Database, argumentTypes(filter(facts.contents, func(group securables) bool { return group.Kind.IsRoutine() })))
 		if err != nil {
 			return plan, err

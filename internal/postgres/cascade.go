@@ -19,8 +19,8 @@ func functionDependents(ctx context.Context, r *executor.Reader, f Function) []s
 		WHERE n.nspname = $1 AND p.proname = $2 AND p.proargtypes::text = $3`, "true", f.Schema, f.Name, f.Types)
 }
 
-func foreignServerDependents(ctx context.Context, r *executor.Reader, name string) []string {
-	return dependents(ctx, r, r.Database(), `SELECT tableoid, oid FROM pg_foreign_server WHERE srvname = $1`, "true", name)
+func foreignServerDependents(ctx context.Context, r *executor.Reader, database, name string) []string {
+	return dependents(ctx, r, database, `SELECT tableoid, oid FROM pg_foreign_server WHERE srvname = $1`, "true", name)
 }
 
 // schemaDependents leaves out the schema's own tables, which tablesWithRows names, and its default privileges.

@@ -21,6 +21,7 @@ type Database struct {
 	Encoding, Collate, CType, Tablespace string
 	ConnectionLimit                      int
 	AllowConnections, IsTemplate         bool
+	Locale                               Locale
 	// Template is used on creation. The server does not record it.
 	Template string
 }
@@ -33,8 +34,8 @@ func databases() catalog[Database] {
 		Catalog: executor.Catalog[Database]{SQL: `
 			SELECT d.datname AS key, d.oid::int8, d.datname AS name, pg_get_userbyid(d.datdba) AS owner, c.description AS comment,
 				pg_encoding_to_char(d.encoding) AS encoding, d.datcollate AS collate, d.datctype AS ctype, t.spcname AS tablespace,
-				d.datconnlimit AS connectionlimit, d.datallowconn AS allowconnections, d.datistemplate AS istemplate
-			FROM pg_database d
+				d.datconnlimit AS connectionlimit, d.datallowconn AS allowconnections, d.datistemplate AS istemplate, ` + localeOfDatabase + ` AS locale
+			FROM pg_database d CROSS JOIN to_jsonb(d) j
 			JOIN pg_tablespace t ON t.oid = d.dattablespace
 			LEFT JOIN pg_shdescription c ON c.objoid = d.oid AND c.classoid = 'pg_database'::regclass`},
 		foresee: func(f *forecast.Forecast, entry forecast.Entry, d Database) (Database, bool) {

@@ -101,7 +101,7 @@ func planTemplateCopy(d Database, template *Database, server statement.Server) s
 	}
 	sql := fmt.Sprintf("CREATE DATABASE %s OWNER %s TEMPLATE %s ALLOW_CONNECTIONS %t CONNECTION LIMIT %d",
 		sqltext.Identifier(d.Name), sqltext.Identifier(d.Owner), sqltext.Identifier(d.Template), d.AllowConnections, d.ConnectionLimit)
-	for _, option := range [][2]string{{"ENCODING", d.Encoding}, {"LC_COLLATE", d.Collate}, {"LC_CTYPE", d.CType}, {"TABLESPACE", d.Tablespace}} {
+	for _, option := range append([][2]string{{"ENCODING", d.Encoding}, {"LC_COLLATE", d.Collate}, {"LC_CTYPE", d.CType}, {"TABLESPACE", d.Tablespace}}, d.Locale.options(server)...) {
 		if option[1] != "" && !strings.EqualFold(option[1], Default) {
 			sql += " " + option[0] + " " + sqltext.Literal(option[1])
 		}

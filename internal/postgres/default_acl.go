@@ -18,12 +18,12 @@ type defaultACL struct {
 	ACL    acl.List
 }
 
+const defaultACLType = `CASE o.defaclobjtype WHEN 'r' THEN 'table' WHEN 'S' THEN 'sequence' WHEN 'f' THEN 'routine' WHEN 'T' THEN 'type' WHEN 'n' THEN 'schema' END`
+
 func startDefaultACLs(ctx context.Context, r *executor.Reader, database, creator string) func() ([]defaultACL, error) {
 	defaults := catalog[defaultACL]{
 		Catalog: executor.Catalog[defaultACL]{WholeAfter: 4, SQL: `
-			SELECT r.rolname AS key, n.nspname AS schema, (` + explodeACL + `) AS acl,
-				CASE o.defaclobjtype WHEN 'r' THEN 'table' WHEN 'S' THEN 'sequence' WHEN 'f' THEN 'routine'
-					WHEN 'T' THEN 'type' WHEN 'n' THEN 'schema' END AS type
+			SELECT r.rolname AS key, n.nspname AS schema, (` + explodeACL + `) AS acl, ` + defaultACLType + ` AS type
 			FROM (SELECT *, defaclacl AS acl FROM pg_default_acl) o
 			JOIN pg_roles r ON r.oid = o.defaclrole
 			LEFT JOIN pg_namespace n ON n.oid = o.defaclnamespace`},

@@ -37,6 +37,13 @@ func ReadExtension(ctx context.Context, r *executor.Reader, like Extension) (Ext
 	return findExtension(ctx, r, like)()
 }
 
+// ExtensionVersions lists the versions of an extension that the server can install or update to.
+func ExtensionVersions(ctx context.Context, r *executor.Reader, name string) ([]string, error) {
+	rows, err := r.StartShared(ctx, r.Database(), statement.Select(`SELECT version FROM pg_available_extension_versions WHERE name = $1
+		UNION SELECT target FROM pg_available_extensions, pg_extension_update_paths(name) WHERE name = $1 AND path IS NOT NULL ORDER BY 1`, name))()
+	return executor.Texts(rows), err
+}
+
 // SetExtension installs an extension, with the extensions that it needs if withRequired is set, or changes the extension
 // that is there.
 func SetExtension(want Extension, withRequired bool, predecessors ...Predecessor) executor.Write {

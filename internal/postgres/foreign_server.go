@@ -8,11 +8,11 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// ForeignServer is a foreign server in the provider's database. An empty owner is left as it is.
+// ForeignServer is a foreign server. An empty owner is left as it is.
 type ForeignServer struct {
-	OID                                 int64
-	Name, Wrapper, Type, Version, Owner string
-	Options                             Pairs
+	OID                                           int64
+	Database, Name, Wrapper, Type, Version, Owner string
+	Options                                       Pairs
 }
 
 func foreignServerObject(database, name string) statement.Object {
@@ -36,40 +36,40 @@ func foreignServers() catalog[ForeignServer] {
 }
 
 // ReadForeignServer returns a foreign server, or [pgerror.ErrNotFound].
-func ReadForeignServer(ctx context.Context, r *executor.Reader, name string) (ForeignServer, error) {
-	return foreignServers().find(ctx, r, r.Database(), foreignServerObject(r.Database(), name))()
+func ReadForeignServer(ctx context.Context, r *executor.Reader, database, name string) (ForeignServer, error) {
+	return foreignServers().find(ctx, r, database, foreignServerObject(database, name))()
 }
 
 // CreateForeignServer makes a foreign server.
 func CreateForeignServer(want ForeignServer) executor.Write {
-	return func(_ context.Context, r *executor.Reader) (statement.Plan, error) {
-		return planForeignServerCreate(want, r.Database()), nil
+	return func(context.Context, *executor.Reader) (statement.Plan, error) {
+		return planForeignServerCreate(want, want.Database), nil
 	}
 }
 
 // UpdateForeignServer brings the server called name to want.
 func UpdateForeignServer(name string, want ForeignServer) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
-		have, err := beginWithForeignServer(ctx, r, name)
-		return statement.InTransaction(r.Database(), planForeignServerAlter(have, want, r.Database())...), err
+		have, err := beginWithForeignServer(ctx, r, want.Database, name)
+		return statement.InTransaction(want.Database, planForeignServerAlter(have, want, want.Database)...), err
 	}
 }
 
 // DropForeignServer removes a foreign server, and with cascade its user mappings and foreign tables.
-func DropForeignServer(name string, cascade bool) executor.Write {
+func DropForeignServer(database, name string, cascade bool) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
-		have, err := beginWithForeignServer(ctx, r, name)
+		have, err := beginWithForeignServer(ctx, r, database, name)
 		var dependents []string
 		if cascade && r.Previewing() {
-			dependents = foreignServerDependents(ctx, r, name)
+			dependents = foreignServerDependents(ctx, r, database, name)
 		}
-		return planForeignServerDrop(have, cascade, dependents, r.Database()), err
+		return planForeignServerDrop(have, cascade, dependents, database), err
 	}
 }
 
-func beginWithForeignServer(ctx context.Context, r *executor.Reader, name string) (ForeignServer, error) {
-	if _, err := r.Begin(ctx, r.Database()); err != nil {
+func beginWithForeignServer(ctx context.Context, r *executor.Reader, database, name string) (ForeignServer, error) {
+	if _, err := r.Begin(ctx, database); err != nil {
 		return ForeignServer{}, err
 	}
-	return ReadForeignServer(ctx, r, name)
+	return ReadForeignServer(ctx, r, database, name)
 }

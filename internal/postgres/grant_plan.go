@@ -169,7 +169,7 @@ func checkApplied(sent, left []grantBatch) error {
 	}
 	for _, batch := range left {
 		if i := slices.IndexFunc(batch.objects, func(object securable) bool { return meant[object] }); i >= 0 {
-			return fmt.Errorf("no privileges were %s: the admin may not change %s on %s; make it a member of the owner, %s",
+			return fmt.Errorf("no privileges were %s: the admin may not change %s on %s; give it the grant option there, or make it a member of the owner, %s",
 				map[bool]string{false: "granted", true: "revoked"}[batch.Revoke], batch.Privileges, batch.objects[i], sqltext.Identifiers(batch.owners))
 		}
 	}

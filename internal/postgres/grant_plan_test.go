@@ -215,8 +215,8 @@ func TestPlanGrantExplainsWhatDidNotTakeEffect(t *testing.T) {
 		sent, left []grantBatch
 		want       string
 	}{
-		{"a grant did nothing", batch(false, "apples"), batch(false, "apples"), `no privileges were granted: the admin may not change SELECT on table "apples"; make it a member of the owner, "grower"`},
-		{"a revoke did nothing", batch(true, "apples"), batch(true, "apples"), `no privileges were revoked: the admin may not change SELECT on table "apples"; make it a member of the owner, "grower"`},
+		{"a grant did nothing", batch(false, "apples"), batch(false, "apples"), `no privileges were granted: the admin may not change SELECT on table "apples"; give it the grant option there, or make it a member of the owner, "grower"`},
+		{"a revoke did nothing", batch(true, "apples"), batch(true, "apples"), `no privileges were revoked: the admin may not change SELECT on table "apples"; give it the grant option there, or make it a member of the owner, "grower"`},
 	} {
 		if err := checkApplied(c.sent, c.left); err == nil || err.Error() != c.want {
 			t.Errorf("%s: got %v, want %s", c.reason, err, c.want)

@@ -83,6 +83,9 @@ func explainPassedOn(role string, batches []grantBatch, fix string) func(context
 		for _, batch := range batches {
 			holders = append(holders, batch.passedOn...)
 		}
+		if pgerror.HasCode(err, pgerror.InsufficientPrivilege) {
+			return fmt.Errorf("%w; the admin needs the grant option on the object, or must be able to act for its owner", err)
+		}
 		if len(holders) == 0 || !pgerror.HasCode(err, pgerror.DependentObjectsStillExist) {
 			return err
 		}

@@ -37,6 +37,8 @@ type Index struct {
 	Partitioned, Constrains bool
 	// ReplicaIdentity and Clustered say that its table, or a partition, has chosen it for REPLICA IDENTITY or CLUSTER.
 	ReplicaIdentity, Clustered bool
+	// Undeclared describes what it has that no field holds, and that a new index would lack.
+	Undeclared string
 	// Locked says that Where and the columns' expressions were not read, because that would have waited for the table.
 	Locked bool
 }
@@ -49,6 +51,8 @@ type IndexColumn struct {
 	// The server gives the class's schema, and the collation, which is no part of Expression as the server prints it.
 	ClassSchema, Collation string
 	Descending, NullsFirst bool
+	// OwnCollation says that the collation is not the one that the key would have by itself.
+	OwnCollation bool
 }
 
 // On is the indexed table.
@@ -79,6 +83,8 @@ func indexes(withExpressions bool) catalog[Index] {
 				m.amname AS method, CASE WHEN NOT l.locked THEN pg_get_expr(i.indpred, i.indrelid, true) END AS where, i.indisunique AS unique,
 				c.reloptions AS parameters, pg_get_userbyid(c.relowner) AS owner, c.relkind = 'I' AS partitioned,
 				c.oid IN (SELECT conindid FROM pg_constraint) AS constrains, chosen.replicaidentity, chosen.clustered,
+				CASE WHEN to_jsonb(i)->>'indnullsnotdistinct' = 'true' THEN 'NULLS NOT DISTINCT' WHEN c.reltablespace <> 0 THEN 'a tablespace of its own'
+					WHEN EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attoptions IS NOT NULL) THEN 'options for an operator class' END AS undeclared,
 				CASE WHEN i.indisvalid THEN 'valid' WHEN c.relkind = 'I' THEN 'waiting'
 					WHEN EXISTS (SELECT FROM pg_stat_progress_create_index b WHERE b.datname = current_database()
 						AND (b.index_relid = c.oid OR b.index_relid IS NULL AND EXISTS (SELECT FROM pg_locks held
@@ -90,6 +96,7 @@ func indexes(withExpressions bool) catalog[Index] {
 							THEN o.opcname::text ELSE concat(o.opcnamespace::regnamespace, '.', o.opcname) END,
 						'classschema', (SELECT nspname FROM pg_namespace WHERE oid = o.opcnamespace),
 						'collation', (SELECT (pg_identify_object(tableoid, oid, 0)).identity FROM pg_collation WHERE oid = i.indcollation[k]),
+						'owncollation', i.indcollation[k] <> coalesce(a.attcollation, 100) AND i.indcollation[k] <> 0,
 						'descending', i.indoption[k] & 1 > 0, 'nullsfirst', i.indoption[k] & 2 > 0) ORDER BY k)
 					FROM generate_series(0, i.indnkeyatts - 1) k
 					JOIN pg_opclass o ON o.oid = i.indclass[k]
@@ -142,7 +149,7 @@ func HasColumn(ctx context.Context, r *executor.Reader, x Index, position int, w
 	}
 	stored := have.key()
 	if have.Collation != "" && len(sqltext.Collations(want.key())) > len(sqltext.Collations(stored)) {
-		stored = sqltext.Expression(stored) + " COLLATE " + have.Collation
+		stored = have.WithCollation()
 	}
 	return SameExpression(ctx, r, x.Database, x.On(), stored, want.key())
 }
@@ -152,6 +159,11 @@ func HasColumn(ctx context.Context, r *executor.Reader, x Index, position int, w
 func (k IndexColumn) hasClass(spelling string) bool {
 	stored := cmp.Or(k.OperatorClass, k.DefaultClass)
 	return strings.EqualFold(spelling, stored) || strings.EqualFold(spelling, k.ClassSchema+"."+stored)
+}
+
+// WithCollation is a stored key as an expression that names its collation.
+func (k IndexColumn) WithCollation() string {
+	return sqltext.Expression(k.key()) + " COLLATE " + k.Collation
 }
 
 func (k IndexColumn) key() string {

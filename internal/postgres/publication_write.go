@@ -3,10 +3,12 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
@@ -78,8 +80,51 @@ func changePublication(name string, want PublicationChange, predecessors ...Pred
 			return statement.Plan{}, err
 		}
 		all := slices.Concat(candidates, children.tables(candidates))
-		return planPublication(nil, want.withChildren(&old, candidates, children).succeeding(old, all), all, server)
+		plan, err := planPublication(nil, want.withChildren(&old, candidates, children).succeeding(old, all), all, server)
+		if err == nil && old.Name == want.Name {
+			return droppingPredecessor(ctx, r, want, plan)
+		}
+		return plan, notReplaced(old.Name == want.Name, err)
 	}
+}
+
+// LeavePublicationToSuccessor is the delete of a replacement under the same name. In the same database it does nothing, and the
+// create drops the publication in its own transaction. Subscribers would miss the changes in between two transactions.
+func LeavePublicationToSuccessor(database, name, successorDatabase string) executor.Write {
+	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		if cmp.Or(successorDatabase, r.Database()) == database {
+			return statement.Plan{}, nil
+		}
+		return DropPublication(database, name, false)(ctx, r)
+	}
+}
+
+func droppingPredecessor(ctx context.Context, r *executor.Reader, want PublicationChange, create statement.Plan) (statement.Plan, error) {
+	old, err := optional(publications(r.KnownServer(), false).find(ctx, r, want.Database, publicationObject(want.Database, want.Name))())
+	if old == nil || err != nil {
+		return create, err
+	}
+	r.OnFailure(func(_ context.Context, _ *executor.Reader, err error) error { return notReplaced(true, err) })
+	return statement.InTransaction(want.Database, slices.Concat(planPublicationDrop(*old, false).Statements(), create.Statements())...), nil
+}
+
+func notReplaced(predecessorStays bool, err error) error {
+	if err == nil || !predecessorStays {
+		return err
+	}
+	return fmt.Errorf("%w; %w", err, pgerror.ErrNotReplaced)
+}
+
+// SlotsThatSkipMissingPublications names a database's pgoutput slots, if the server sends nothing for a publication that it
+// cannot find. Before PostgreSQL 18 it fails instead, and loses nothing.
+func SlotsThatSkipMissingPublications(ctx context.Context, r *executor.Reader, database string) (names []string, _ error) {
+	slots, err := ListSlots(ctx, r)
+	for _, slot := range slots {
+		if slot.Database == database && slot.Plugin == "pgoutput" && r.KnownServer().AtLeast(18) {
+			names = append(names, slot.Name)
+		}
+	}
+	return names, err
 }
 
 // withPresentNames follows the tables of a dropped publication, whose schemas the same apply may have renamed since.

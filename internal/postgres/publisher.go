@@ -17,6 +17,8 @@ type Publisher struct {
 	Unreachable error
 	// IsSubscriber says that conninfo plainly names the subscriber's own server.
 	IsSubscriber bool
+	// Database is the one that conninfo names, and Started is when its server started, which tells that server from any other.
+	Database, Started string
 	// Slot is nil if the publisher has no slot of the subscription's.
 	Slot                *Slot
 	MissingPublications []string
@@ -32,11 +34,23 @@ type Publisher struct {
 type PublishedTable struct {
 	Table
 	Ancestors []Table
+	// Unreadable says that the role in conninfo may not copy it.
+	Unreadable bool
 }
 
 // HasDeadSlot reports whether the publisher is known to have lost the slot, or not to have it.
 func (p Publisher) HasDeadSlot() bool {
 	return p.Unreachable == nil && (p.Slot == nil || p.Slot.WALStatus == SlotLost)
+}
+
+// Unreadable names the published tables that a copy would fail on. The publisher may be nil.
+func (p *Publisher) Unreadable() (names []string) {
+	for i := 0; p != nil && i < len(p.Tables); i++ {
+		if p.Tables[i].Unreadable {
+			names = append(names, p.Tables[i].String())
+		}
+	}
+	return names
 }
 
 // Lacks returns the publications that are known to be missing. The publisher may be nil.
@@ -48,13 +62,17 @@ func (p *Publisher) Lacks() []string {
 }
 
 type publisherFacts struct {
-	Slot    *Slot
-	Missing []string
+	Slot              *Slot
+	Missing           []string
+	Database, Started string
 }
+
+const serverStart = `extract(epoch FROM pg_postmaster_start_time())::text`
 
 func publisherQueries(s Subscription) []statement.Query {
 	publications := sqltext.Array(slices.Sorted(slices.Values(s.Publications)))
-	tables := statement.Select(`SELECT n.nspname AS schema, c.relname AS name, (
+	tables := statement.Select(`SELECT n.nspname AS schema, c.relname AS name,
+			NOT (has_any_column_privilege(c.oid, 'SELECT') AND has_schema_privilege(n.oid, 'USAGE')) AS unreadable, (
 			WITH RECURSIVE above AS (SELECT c.oid WHERE c.relispartition UNION SELECT inhparent FROM pg_inherits JOIN above ON inhrelid = above.oid)
 			SELECT json_agg(json_build_object('schema', an.nspname, 'name', a.relname))
 			FROM above JOIN pg_class a USING (oid) JOIN pg_namespace an ON an.oid = a.relnamespace) AS ancestors
@@ -63,7 +81,7 @@ func publisherQueries(s Subscription) []statement.Query {
 		ORDER BY 1, 2`, publications)
 	tables.OpensTables = true
 	return []statement.Query{
-		executor.AsJSON(statement.Select(`SELECT (SELECT to_json(slot) FROM (`+slotsSQL+`) slot WHERE key = $1) AS slot,
+		executor.AsJSON(statement.Select(`SELECT (SELECT to_json(slot) FROM (`+slotsSQL+`) slot WHERE key = $1) AS slot, current_database() AS database, `+serverStart+` AS started,
 			ARRAY(SELECT unnest($2::name[]) EXCEPT SELECT pubname FROM pg_publication ORDER BY 1) AS missing`, s.slotName(), publications)),
 		executor.AsJSON(tables),
 	}
@@ -87,6 +105,9 @@ func AskPublisher(ctx context.Context, r *executor.Reader, s Subscription) Publi
 	if isSubscriber && publisher.Unreachable != nil {
 		publisher = askOwnServer(ctx, r, target.Database(), publisherQueries(s))
 		publisher.place = statement.Step{Database: target.Database()}
+		for i := range publisher.Tables { // The admin has asked, and not the role in conninfo.
+			publisher.Tables[i].Unreadable = false
+		}
 	}
 	publisher.IsSubscriber = isSubscriber
 	return publisher
@@ -121,5 +142,8 @@ func decodePublisher(results []executor.Rows, errAsked error) Publisher {
 		return Publisher{Unreachable: errors.Join(errAsked, err)}
 	}
 	tables, err := executor.Decode[PublishedTable](results[1])
-	return Publisher{Slot: facts[0].Slot, MissingPublications: facts[0].Missing, Tables: tables, ListsTables: errAsked == nil && err == nil}
+	return Publisher{
+		Database: facts[0].Database, Started: facts[0].Started, Slot: facts[0].Slot, MissingPublications: facts[0].Missing,
+		Tables: tables, ListsTables: errAsked == nil && err == nil,
+	}
 }

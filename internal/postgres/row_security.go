@@ -3,6 +3,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
@@ -88,6 +89,13 @@ func ReadRowSecurity(ctx context.Context, r *executor.Reader, like RowSecurity) 
 	return RowSecurity{Database: like.Database, Table: Table{Schema: like.Schema, Name: plain}, SchemaOwner: f.Find(schemaObject(like.Database, like.Schema)).Owner}, nil
 }
 
+// IsOtherRelation reports whether like names a view or another relation that cannot have row security.
+func IsOtherRelation(ctx context.Context, r *executor.Reader, like RowSecurity) (bool, error) {
+	rows, err := r.StartShared(ctx, like.Database, statement.Select(`SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+		WHERE n.nspname = $1 AND c.relname = $2 AND c.relkind NOT IN ('r', 'p')`, like.Schema, sqltext.Unqualified(like.Name, like.Schema)))()
+	return len(rows) > 0, err
+}
+
 // foreseen returns a copy with the names that its schema and its roles will have.
 func (s RowSecurity) foreseen(f *forecast.Forecast, database string) RowSecurity {
 	s.Database, s.Table, s.Policies = database, s.Table.foreseen(f, database), slices.Clone(s.Policies)
@@ -128,6 +136,13 @@ func changeRowSecurity(like RowSecurity, plan func(have RowSecurity) statement.P
 		if err != nil {
 			return statement.Plan{}, err
 		}
+		r.OnFailure(func(_ context.Context, _ *executor.Reader, err error) error {
+			if pgerror.IsUsersMistake(err) && len(like.Policies) > 0 {
+				return fmt.Errorf("%w; nothing was changed; check using, with_check and roles of the policies %s", err,
+					sqltext.Join(like.Policies, ", ", func(p Policy) string { return sqltext.Identifier(p.Name) }))
+			}
+			return err
+		})
 		return plan(have), nil
 	}
 }

@@ -143,8 +143,7 @@ func securablesSQL(source, condition string) string {
 		SELECT o.key, o.kind, untouchable, pg_get_userbyid(o.owner) AS owner, (` + explodeACL + `) AS acl, json_agg(o.name) AS names,
 			json_agg(o.detail) FILTER (WHERE o.detail IS NOT NULL) AS details, json_agg(o.oid::int8 * ` + strconv.Itoa(columnsPerTable) + ` + o.number) AS ids
 		FROM (` + source + `) o (key, kind, name, detail, owner, acl, oid, number),
-			LATERAL (SELECT CASE WHEN o.owner IN (SELECT oid FROM pg_roles WHERE rolsuper AND NOT pg_has_role(oid, 'USAGE')) THEN EXISTS (
-				SELECT FROM pg_depend d WHERE d.objid = o.oid AND d.deptype = 'e' AND d.classid IN ('pg_class'::regclass, 'pg_proc'::regclass, 'pg_type'::regclass)) END AS untouchable) u
+			` + untouchable + `
 		WHERE ` + condition + ` GROUP BY o.key, o.kind, o.owner, o.acl, untouchable`
 }
 
@@ -203,3 +202,7 @@ func schemaContents(t acl.ObjectType, condition string, names []string) catalog[
 	k.SQL = securablesSQL(sourceOf(t), condition)
 	return k
 }
+
+// untouchable is a FROM item for the field of that name, about the object o.
+const untouchable = `LATERAL (SELECT CASE WHEN o.owner IN (SELECT oid FROM pg_roles WHERE rolsuper AND NOT pg_has_role(oid, 'USAGE')) THEN EXISTS (
+				SELECT FROM pg_depend d WHERE d.objid = o.oid AND d.deptype = 'e' AND d.classid IN ('pg_class'::regclass, 'pg_proc'::regclass, 'pg_type'::regclass)) END AS untouchable) u`

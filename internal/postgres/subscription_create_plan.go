@@ -26,12 +26,17 @@ type subscriptionCreation struct {
 	// old is the subscription that this one succeeds, if any. takesOver says that no delete has dealt with it.
 	old       *SubscriptionHealth
 	takesOver bool
+	// leftSlot is the old subscription's slot, if that is still to be dropped.
+	leftSlot string
 	// tables are all of the database's, for a recopy.
 	tables []subscriberTable
 }
 
 // meet decides about a subscription that has the wanted name already.
 func (c *subscriptionCreation) meet(have *SubscriptionHealth) error {
+	if have == nil || c.want.OnGap == "" { // The delete has dropped it, or has said that it could not.
+		c.leftSlot = ""
+	}
 	switch {
 	case have == nil, c.old != nil && (c.previewing || have.Detached && c.want.OnGap != ""):
 		return nil
@@ -66,6 +71,9 @@ func (c *subscriptionCreation) plan() (plan statement.Plan, err error) {
 		if missing := c.publisher.MissingPublications; len(missing) > 0 && !c.previewing {
 			return plan, fmt.Errorf("publication %q does not exist on the publisher, so no table has been emptied", missing[0])
 		}
+		if unreadable := c.publisher.Unreadable(); len(unreadable) > 0 && !c.previewing {
+			return plan, fmt.Errorf("the role in conninfo may not read %s on the publisher, so no table has been emptied; grant it SELECT there", sqltext.SomeOf(unreadable))
+		}
 		if truncate, err = planTruncation(c.tables, c.old.TablesToRecopy()); err != nil {
 			return plan, err
 		}
@@ -74,6 +82,10 @@ func (c *subscriptionCreation) plan() (plan statement.Plan, err error) {
 	if bySubscriber || len(truncate) > 0 && !c.publisher.ListsTables {
 		plan.Steps = append(plan.Steps, c.trial(dropOld))
 	}
+	if c.leftSlot != "" {
+		plan.Steps = append(plan.Steps, c.planLeftSlotDrop()...)
+	}
+	plan.Warnings = c.warnOfUncopiedTables()
 	var steps []statement.Step
 	if bySubscriber {
 		steps, err = c.withSlotBySubscriber(options, dropOld, truncate)
@@ -82,6 +94,65 @@ func (c *subscriptionCreation) plan() (plan statement.Plan, err error) {
 	}
 	plan.Steps = append(plan.Steps, steps...)
 	return plan, err
+}
+
+// planLeftSlotDrop has the subscriber drop the slot if the provider cannot, which it does only along with the subscription.
+func (c *subscriptionCreation) planLeftSlotDrop() []statement.Step {
+	sameName := c.leftSlot == c.want.slotName()
+	if sameName && !c.want.CreateSlot { // The successor goes on with it.
+		return nil
+	}
+	if c.publisher.Unreachable == nil {
+		if sameName {
+			c.publisher.Slot = nil
+		}
+		return []statement.Step{c.publisher.planSlotDrop(c.leftSlot)}
+	}
+	old := c.old.Subscription
+	old.Name, old.Slot = c.want.Name, c.leftSlot
+	attach := statement.New(alterSubscription(old.Name)+" SET (slot_name = "+sqltext.Literal(old.Slot)+")", old.Owner)
+	drop := planSubscriptionDrop(old, true).Steps[0]
+	drop.Continues, drop.Undo = true, []statement.Step{planDetachment(old, old.Name)}
+	return append(statement.InTransaction(old.Database, attach).Steps, drop)
+}
+
+// warnOfUncopiedTables is for an accepted gap: PostgreSQL copies all of a new subscription's tables or none.
+func (c *subscriptionCreation) warnOfUncopiedTables() []statement.Warning {
+	if !c.closesGap() || c.recopies() {
+		return nil
+	}
+	added, _ := SubscriptionHealth{Tables: c.old.Tables, Publisher: &c.publisher}.TableChanges()
+	if len(added) == 0 {
+		return nil
+	}
+	return []statement.Warning{{Summary: "Subscription " + c.want.Name + " has not copied its new tables", Detail: `Under on_gap = "accept" no table is copied, so the rows that ` +
+		sqltext.Join(added, ", ", Table.String) + ` had before now are missing. Copy them yourself, or replace the subscription with on_gap = "recopy".`}}
+}
+
+// subscribe is the create inside a transaction. The server logs a warning with the statement that has raised it, password and
+// all, so whatever would raise one follows in statements of its own: a missing publication, and origin = none.
+func (c *subscriptionCreation) subscribe(options []string) []statement.Statement {
+	alter, quiet := alterSubscription(c.want.Name), *c
+	var after []statement.Statement
+	if i := slices.Index(options, "origin = 'none'"); i >= 0 {
+		after, options = append(after, statement.New(alter+" SET ("+options[i]+")")), slices.Delete(slices.Clone(options), i, i+1)
+	}
+	quiet.want.Publications = filter(c.want.Publications, func(name string) bool { return !slices.Contains(c.publisher.MissingPublications, name) })
+	switch {
+	case c.previewing, len(c.publisher.MissingPublications) == 0:
+		quiet.want.Publications = c.want.Publications
+	case len(quiet.want.Publications) > 0:
+		after = append(after, statement.New(alter+" SET PUBLICATION "+sqltext.Identifiers(c.want.Publications)+" WITH (refresh = false)"))
+	default:
+		quiet.want.Publications, quiet.want.ConnInfo, quiet.want.CopyData = c.want.Publications, "password=none", false
+		unconnected := quiet.create(false, false, append(slices.Clip(options), "connect = false"))
+		unconnected.Masked, unconnected.Secrets, unconnected.Unlogged = "", nil, false
+		if after = append(after, withConnInfo(alter, c.want.ConnInfo, "")); c.want.Enabled {
+			after = append(after, statement.New(alter+" ENABLE"))
+		}
+		return append([]statement.Statement{unconnected.With(c.want.object().Created(""))}, after...)
+	}
+	return append([]statement.Statement{quiet.create(false, c.want.Enabled, options).With(c.want.object().Created(""))}, after...)
 }
 
 func (c *subscriptionCreation) create(createSlot, enabled bool, options []string) statement.Statement {
@@ -144,7 +215,7 @@ func (c *subscriptionCreation) withSlotByProvider(options []string, dropOld, tru
 	slot := Slot{Name: c.want.slotName(), Plugin: "pgoutput", Failover: slices.ContainsFunc(options, isFailoverChange)}
 	subscribe := statement.Step{
 		Database:   c.want.Database,
-		Statements: slices.Concat(dropOld, []statement.Statement{c.create(false, c.want.Enabled, options).With(c.want.object().Created(""))}, truncate),
+		Statements: slices.Concat(dropOld, c.subscribe(options), truncate),
 	}
 	remakes := c.closesGap() && c.publisher.HasDeadSlot()
 	if remakes && (!c.want.CreateSlot || c.takesOver) {

@@ -11,6 +11,7 @@ import (
 const (
 	SubscriptionSlotGone           = "slot_gone"
 	SubscriptionSlotLost           = "slot_lost"
+	SubscriptionChangesMissed      = "changes_missed"
 	SubscriptionDisabled           = "disabled"
 	SubscriptionMissingPublication = "publication_missing"
 	SubscriptionStopped            = "stopped"
@@ -24,6 +25,8 @@ type SubscriptionHealth struct {
 	Tables []SubscribedTable
 	// HasSpareTables says that the database has tables which the subscription does not fill, and so could take on.
 	HasSpareTables bool
+	// Unpublished names the tables that an earlier read has found subscribed and not published.
+	Unpublished []string
 	// Publisher is nil unless the publisher has been asked.
 	Publisher *Publisher
 }
@@ -67,9 +70,11 @@ func ReadSubscriptionHealth(ctx context.Context, r *executor.Reader, like Subscr
 	return SubscriptionHealth{Subscription: found, Tables: tables.Tables, HasSpareTables: tables.Spare}, err
 }
 
-// Diagnose finds out whether the worker lasts, and asks the publisher unless all is well.
+// Diagnose finds out whether the worker lasts, and asks the publisher if its answer could matter.
 func (h *SubscriptionHealth) Diagnose(ctx context.Context, r *executor.Reader) (err error) {
-	if h.Worker, err = settledWorker(ctx, r, h.Subscription); err == nil && (!h.Enabled || !h.Worker.Receiving || len(h.Tables) == 0) {
+	h.Worker, err = settledWorker(ctx, r, h.Subscription)
+	// Without a spare table it has nothing to take on. Before PostgreSQL 18, a dropped publication stops the worker at the next change.
+	if err == nil && (!h.Enabled || !h.Worker.Receiving || len(h.Tables) == 0 || len(h.Unpublished) > 0 || h.HasSpareTables || r.KnownServer().AtLeast(18)) {
 		h.AskPublisher(ctx, r)
 	}
 	return err
@@ -93,6 +98,8 @@ func (h SubscriptionHealth) Status() string {
 		return SubscriptionSlotGone
 	case publisher.HasDeadSlot():
 		return SubscriptionSlotLost
+	case len(h.Missed()) > 0:
+		return SubscriptionChangesMissed
 	case !h.Enabled:
 		return SubscriptionDisabled
 	case len(publisher.MissingPublications) > 0:
@@ -103,6 +110,46 @@ func (h SubscriptionHealth) Status() string {
 		return SubscriptionCopyFailing
 	}
 	return SubscriptionRunning
+}
+
+// Missed names the tables that are published again after a time in which they were not. No slot has their changes of that time.
+func (h SubscriptionHealth) Missed() []string {
+	if len(h.Unpublished) == 0 {
+		return nil
+	}
+	now := h.unpublishedNow()
+	return filter(h.NoteUnpublished(), func(name string) bool {
+		return h.Publisher != nil && h.Publisher.ListsTables && !slices.Contains(now, name)
+	})
+}
+
+// NoteUnpublished returns the Unpublished for the next read.
+func (h SubscriptionHealth) NoteUnpublished() (names []string) {
+	noted := setOf(slices.Concat(h.Unpublished, h.unpublishedNow()))
+	for _, t := range h.Tables {
+		if noted[t.String()] {
+			names = append(names, t.String())
+		}
+	}
+	return names
+}
+
+func (h SubscriptionHealth) unpublishedNow() (names []string) {
+	if h.Publisher == nil || !h.Publisher.ListsTables {
+		return nil
+	}
+	published := map[Table]bool{}
+	for _, t := range h.Publisher.Tables {
+		for _, table := range append(t.Ancestors, t.Table) {
+			published[table] = true
+		}
+	}
+	for _, t := range h.Tables {
+		if !published[t.Table] {
+			names = append(names, t.String())
+		}
+	}
+	return names
 }
 
 // longestWaitForCopy is how many seconds an apply worker may go without starting any copy that is due.

@@ -25,21 +25,37 @@ type subscriberTable struct {
 	References  []int64
 	// OtherSubscriptions are those that fill it, apart from the one that is being replaced.
 	OtherSubscriptions []string
+	// Republished are the subscriber's own publications that would send its TRUNCATE on to a slot.
+	Republished []string
 }
 
-func readSubscriberTables(ctx context.Context, r *executor.Reader, s Subscription, oldName string) ([]subscriberTable, error) {
+// readTablesForRecopy fails for a subscription to its own database, whose tables are the only copy.
+func readTablesForRecopy(ctx context.Context, r *executor.Reader, s Subscription, oldName string, publisher *Publisher) ([]subscriberTable, error) {
+	started, err := r.Start(ctx, s.Database, statement.Select("SELECT "+serverStart))()
+	if err != nil {
+		return nil, err
+	}
+	if publisher != nil && publisher.Database == s.Database && slices.Contains(executor.Texts(started), publisher.Started) {
+		return nil, fmt.Errorf("its tables %w, because conninfo names their own database; correct conninfo", ErrCannotEmpty)
+	}
+	bySchema := "false"
+	if r.KnownServer().AtLeast(15) {
+		bySchema = "p.oid IN (SELECT pnpubid FROM pg_publication_namespace WHERE pnnspid = n.oid)"
+	}
 	return executor.Read[subscriberTable](ctx, r, s.Database, statement.Select(`
 		SELECT c.oid::int8, n.nspname AS schema, c.relname AS name, pg_get_userbyid(c.relowner) AS owner, c.relkind = 'p' AS partitioned,
 			(SELECT inhparent::int8 FROM pg_inherits WHERE inhrelid = c.oid AND c.relispartition) AS partitionof,
 			ARRAY(SELECT confrelid::int8 FROM pg_constraint WHERE conrelid = c.oid AND contype = 'f') AS references,
 			ARRAY(SELECT DISTINCT w.subname FROM pg_subscription_rel r JOIN pg_stat_subscription w ON w.subid = r.srsubid
-				WHERE r.srrelid = c.oid AND w.subname NOT IN ($1, $2)) AS othersubscriptions
+				WHERE r.srrelid = c.oid AND w.subname NOT IN ($1, $2)) AS othersubscriptions,
+			ARRAY(SELECT pubname FROM pg_publication p WHERE pubtruncate AND EXISTS (SELECT FROM pg_replication_slots WHERE database = current_database())
+				AND (puballtables OR p.oid IN (SELECT prpubid FROM pg_publication_rel WHERE prrelid = c.oid) OR `+bySchema+`) ORDER BY 1) AS republished
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid >= 16384 AND c.relkind IN ('r', 'p') ORDER BY 2, 3`, s.Name, oldName))
 }
 
 // CheckRecopy fails if the subscription's tables cannot be emptied without harm to rows that would not be copied again.
 func (h SubscriptionHealth) CheckRecopy(ctx context.Context, r *executor.Reader) error {
-	all, err := readSubscriberTables(ctx, r, h.Subscription, h.Name)
+	all, err := readTablesForRecopy(ctx, r, h.Subscription, h.Name, h.Publisher)
 	if err == nil {
 		_, err = planTruncation(all, h.TablesToRecopy())
 	}
@@ -86,6 +102,10 @@ func planTruncation(all []subscriberTable, tables []Table) ([]statement.Statemen
 			continue
 		}
 		for filled := t; filled.OID != 0; filled = byOID[filled.PartitionOf] {
+			if len(filled.Republished) > 0 {
+				return nil, fmt.Errorf(`table %s %w, because this server's publication %q would empty it on its own subscribers too; `+
+					`first remove those subscribers or take "truncate" out of that publication's publish_param, or set on_gap = "accept"`, t.Table, ErrCannotEmpty, filled.Republished[0])
+			}
 			if len(filled.OtherSubscriptions) > 0 {
 				return nil, fmt.Errorf(`table %s %w, because subscription %q fills it too and its rows would not be copied again; `+
 					`set on_gap = "accept", and copy the missing rows yourself`, t.Table, ErrCannotEmpty, filled.OtherSubscriptions[0])

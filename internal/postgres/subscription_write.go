@@ -34,6 +34,7 @@ func CreateSubscription(want SubscriptionChange, predecessors ...Predecessor) ex
 		if len(predecessors) > 0 && predecessors[0].Subscription.Database == want.Database {
 			c.old, c.want.Options = new(predecessors[0].Subscription), maps.Clone(predecessors[0].Subscription.Options)
 			maps.Copy(c.want.Options, want.Options)
+			c.leftSlot = predecessors[0].LeftSlot
 		}
 		have, err := optional(ReadSubscriptionHealth(ctx, r, want.Subscription))
 		if err != nil {
@@ -44,13 +45,13 @@ func CreateSubscription(want SubscriptionChange, predecessors ...Predecessor) ex
 			return statement.Plan{}, err
 		}
 		if c.closesGap() && (!c.takesOver || c.old.Detached) {
-			r.OnFailure(func(_ context.Context, _ *executor.Reader, err error) error {
-				return fmt.Errorf("%w; %w", WithoutPassword(want.ConnInfo, err), pgerror.ErrNotReplaced)
+			r.OnFailure(func(ctx context.Context, r *executor.Reader, err error) error {
+				return notReplaced(true, explainFailure(want.ConnInfo)(ctx, r, err))
 			})
 		}
 		if c.recopies() {
 			c.old.Publisher = &c.publisher
-			if c.tables, err = readSubscriberTables(ctx, r, want.Subscription, c.old.Name); err != nil {
+			if c.tables, err = readTablesForRecopy(ctx, r, want.Subscription, c.old.Name, &c.publisher); err != nil {
 				return statement.Plan{}, err
 			}
 		}
@@ -105,23 +106,36 @@ func DetachSubscription(like Subscription, dropSlot bool, successor Subscription
 		}
 		have.ConnInfo, have.Slot = cmp.Or(have.ConnInfo, like.ConnInfo), cmp.Or(have.Slot, like.slotName())
 		publisher := AskPublisher(ctx, r, have)
-		if publisher.Unreachable != nil { // Only the subscriber can drop the slot then, and only along with the subscription.
-			return DropSubscription(like, true)(ctx, r)
+		if publisher.Unreachable != nil { // The create drops the slot then: see [Predecessor.LeftSlot].
+			return statement.Plan{Steps: []statement.Step{planDetachment(have, successor.Name)}}, nil
 		}
 		return statement.Plan{Steps: []statement.Step{planDetachment(have, successor.Name), publisher.planSlotDrop(have.Slot)}}, nil
 	}
 }
 
 // SubscriptionPredecessor reads a subscription that is about to be replaced. Its successor keeps the options that are not managed.
-func SubscriptionPredecessor(ctx context.Context, r *executor.Reader, like Subscription, managed []string) (Predecessor, error) {
+func SubscriptionPredecessor(ctx context.Context, r *executor.Reader, like Subscription, ownsSlot bool, managed []string) (Predecessor, error) {
 	old, err := ReadSubscriptionHealth(ctx, r, like)
 	old.Options = maps.Clone(old.Options)
 	for _, name := range managed {
 		delete(old.Options, name)
 	}
-	return Predecessor{Subscription: old}, err
+	predecessor := Predecessor{Subscription: old}
+	if err == nil && ownsSlot && AskPublisher(ctx, r, old.Subscription).Unreachable != nil {
+		predecessor.LeftSlot = cmp.Or(old.Slot, like.slotName())
+	}
+	return predecessor, err
 }
 
 func explainFailure(connInfo string) func(context.Context, *executor.Reader, error) error {
-	return func(_ context.Context, _ *executor.Reader, err error) error { return WithoutPassword(connInfo, err) }
+	return func(_ context.Context, _ *executor.Reader, err error) error {
+		switch clean := WithoutPassword(connInfo, err); {
+		case pgerror.HasCode(err, pgerror.PasswordRequired):
+			return fmt.Errorf("%w; an admin that is no superuser needs a password in conninfo, which the publisher must check", clean)
+		case pgerror.HasCode(err, pgerror.UndefinedTable):
+			return fmt.Errorf("%w; create each published table on the subscriber first", clean)
+		default:
+			return clean
+		}
+	}
 }

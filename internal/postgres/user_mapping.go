@@ -11,9 +11,9 @@ import (
 
 // UserMapping is how a role, or every role, signs in to a foreign server.
 type UserMapping struct {
-	User, Server       string
-	UserOID, ServerOID int64
-	Options            Pairs
+	Database, User, Server string
+	UserOID, ServerOID     int64
+	Options                Pairs
 	// Hidden says that the admin may not read the options.
 	Hidden bool
 }
@@ -32,7 +32,7 @@ func findUserMapping(ctx context.Context, r *executor.Reader, like UserMapping) 
 			return m, m.User != ""
 		},
 	}
-	await := mappings.start(ctx, r, r.Database(), foreignServerObject(r.Database(), like.Server))
+	await := mappings.start(ctx, r, like.Database, foreignServerObject(like.Database, like.Server))
 	return func() (UserMapping, error) {
 		found, err := await()
 		return first(filter(found, func(m UserMapping) bool { return m.User == like.User }), err, "user mapping for", like.User)
@@ -73,15 +73,15 @@ func DropUserMapping(like UserMapping) executor.Write {
 
 func withUserMapping(like UserMapping, plan func(like UserMapping, have *UserMapping, server ForeignServer, database string) statement.Plan) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (_ statement.Plan, err error) {
-		if _, err := r.Begin(ctx, r.Database()); err != nil {
+		if _, err := r.Begin(ctx, like.Database); err != nil {
 			return statement.Plan{}, err
 		}
 		if like.User, err = ResolveGrantee(ctx, r, like.User); err != nil {
 			return statement.Plan{}, err
 		}
-		awaitServer := foreignServers().require(ctx, r, r.Database(), foreignServerObject(r.Database(), like.Server))
+		awaitServer := foreignServers().require(ctx, r, like.Database, foreignServerObject(like.Database, like.Server))
 		have, errHave := optional(findUserMapping(ctx, r, like)())
 		server, errServer := awaitServer()
-		return plan(like, have, server, r.Database()), cmp.Or(errServer, errHave)
+		return plan(like, have, server, like.Database), cmp.Or(errServer, errHave)
 	}
 }

@@ -11,10 +11,12 @@ import (
 // cache shares reads until the first write. Terraform refreshes and writes in separate runs of the provider, so from
 // then on every read is of something just written, and nothing is worth keeping.
 type cache struct {
-	mu       sync.Mutex
-	retired  bool
-	catalogs map[cacheKey]cachedCatalog
-	answers  map[cacheKey]*request
+	mu      sync.Mutex
+	retired bool
+	// wholeAtOnce says that no catalog is first read by key.
+	wholeAtOnce bool
+	catalogs    map[cacheKey]cachedCatalog
+	answers     map[cacheKey]*request
 }
 
 type cacheKey struct{ database, sql, args string }
@@ -52,6 +54,13 @@ func (c *catalogRead[T]) reusable() bool { return c != nil && c.request.reusable
 
 // reusable is false for a read that failed, because its error is not handed to later callers.
 func (r *request) reusable() bool { return !r.finished() || r.err == nil }
+
+// ReadWholeCatalogs is for a run that will ask for nearly every object, and so gains nothing by reading the first few by key.
+func (e *Executor) ReadWholeCatalogs() {
+	e.cache.mu.Lock()
+	defer e.cache.mu.Unlock()
+	e.cache.wholeAtOnce = true
+}
 
 func (c *cache) retire() {
 	c.mu.Lock()

@@ -88,7 +88,7 @@ func (k Catalog[T]) readWith(ctx context.Context, r *Reader, database, key strin
 		return reads.single[key], false
 	case reads.whole.reusable():
 		return reads.whole, true
-	case reads.whole == nil && len(reads.single) >= k.WholeAfter:
+	case reads.whole == nil && (len(reads.single) >= k.WholeAfter || e.cache.wholeAtOnce):
 		reads.whole = start(k.whole())
 		return reads.whole, true
 	}

@@ -50,6 +50,7 @@ const (
 	InvalidParameterValue        = "22023"
 	UniqueViolation              = "23505"
 	DependentObjectsStillExist   = "2BP01"
+	PasswordRequired             = "2F003"
 	InvalidCatalogName           = "3D000"
 	InvalidSchemaName            = "3F000"
 	SerializationFailure         = "40001"

@@ -1,10 +1,19 @@
 package sqltext
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
+
+// quotedRoutine is a signature whose name is in double quotes, and so may hold a parenthesis.
+var quotedRoutine = regexp.MustCompile(`(?s)^\s*("(?:[^"]|"")*")\s*\((.*)$`)
 
 // SplitSignature takes "weigh(int, text)" apart. ok is false for a bare name.
 func SplitSignature(text string) (name string, arguments []string, ok bool) {
 	name, list, ok := strings.Cut(text, "(")
+	if parts := quotedRoutine.FindStringSubmatch(text); parts != nil {
+		name, list = parts[1], parts[2]
+	}
 	if list, closed := strings.CutSuffix(strings.TrimSpace(list), ")"); ok && closed {
 		if arguments = SplitArguments(list); arguments != nil || strings.TrimSpace(list) == "" {
 			return strings.TrimSpace(name), arguments, true

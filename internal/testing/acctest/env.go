@@ -81,6 +81,11 @@ func New(t *testing.T, with ...Option) *Env {
 		t.Parallel()
 	}
 	found, err := findTools()
+	if err == nil && o.terraform != "" {
+		if found.terraform, err = toolchain.CondaTerraform(t.Context(), o.terraform); errors.Is(err, toolchain.ErrNoConda) {
+			t.Skip(err)
+		}
+	}
 	e := &Env{t: t, tools: found, options: o}
 	e.check(err)
 	if o.service != "" {

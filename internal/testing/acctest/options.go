@@ -18,8 +18,10 @@ type options struct {
 	managed  bool
 	mirror   bool
 	service  string
-	modules  []string
-	serial   bool
+	// terraform is a conda-forge package, or "" for the program under test.
+	terraform string
+	modules   []string
+	serial    bool
 	// pinned says that the test has chosen the superuser, and varies that it depends on the server's version all the same.
 	pinned, varies bool
 	logLevel       string
@@ -118,3 +120,6 @@ func Installed() Option { return func(o *options) { o.mirror = true } }
 
 // Serial leaves the test as it is, so that it can call [New] again or use t.Setenv.
 func Serial() Option { return func(o *options) { o.serial = true } }
+
+// Terraform runs a conda-forge package, such as "terraform=1.15", whatever TEST_TERRAFORM says. Without conda the test is skipped.
+func Terraform(spec string) Option { return func(o *options) { o.terraform = spec } }

@@ -34,7 +34,7 @@ func (e *Env) Start(args ...string) *Process {
 	}
 	ctx, cancel := context.WithTimeout(e.t.Context(), commandLimit)
 	p := &Process{env: e, cmd: e.workspace.Command(ctx, args...)}
-	for _, command := range []string{"init", "validate", "plan", "apply", "destroy", "import", "refresh", "show"} {
+	for _, command := range []string{"init", "validate", "plan", "apply", "destroy", "import", "refresh", "show", "query"} {
 		p.cmd.Env = append(p.cmd.Env, "TF_CLI_ARGS_"+command+"=-no-color")
 	}
 	p.cmd.Stdout, p.cmd.Stderr = &p.stdout, &p.stderr

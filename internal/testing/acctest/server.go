@@ -96,3 +96,13 @@ func (s *Server) AwaitServerLog(pattern *regexp.Regexp) {
 		}
 	}
 }
+
+// Dump returns what pg_dumpall --schema-only prints, without the random key that newer versions add.
+func (s *Server) Dump() string {
+	s.t.Helper()
+	dump, err := s.Command(s.t.Context(), "pg_dumpall", "--schema-only").Output()
+	if err != nil {
+		s.t.Fatalf("pg_dumpall: %v", err)
+	}
+	return regexp.MustCompile(`(?m)^\\(un)?restrict .*$`).ReplaceAllString(string(dump), "")
+}

@@ -11,7 +11,8 @@ import (
 	"strings"
 )
 
-var errNoConda = errors.New("neither micromamba nor conda is on PATH")
+// ErrNoConda means that nothing can be installed from conda-forge.
+var ErrNoConda = errors.New("neither micromamba nor conda is on PATH")
 
 // fromConda installs a conda-forge package, such as "postgresql=18", and returns its prefix.
 func fromConda(ctx context.Context, spec string) (string, error) {
@@ -24,7 +25,7 @@ func fromConda(ctx context.Context, spec string) (string, error) {
 	link, err := Cached(ctx, name, func(prefix string) error {
 		conda := firstOnPath("micromamba", "conda")
 		if conda == "" {
-			return errNoConda
+			return ErrNoConda
 		}
 		// Root runs PostgreSQL as another user, and a prefix cannot be moved once installed.
 		if os.Geteuid() == 0 && isPostgres && !OpenToAll(filepath.Dir(prefix)) {

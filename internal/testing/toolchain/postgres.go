@@ -54,7 +54,7 @@ func postgresBin(ctx context.Context) (string, error) {
 	if bin := installedPostgres(ctx); bin != "" {
 		return bin, nil
 	}
-	if prefix, err := fromConda(ctx, "postgresql"); !errors.Is(err, errNoConda) {
+	if prefix, err := fromConda(ctx, "postgresql"); !errors.Is(err, ErrNoConda) {
 		return filepath.Join(prefix, "bin"), err
 	}
 	if _, err := locked(ctx, "system-postgresql", func(string) error { return installSystemPostgres(ctx) }); err != nil {

@@ -39,7 +39,21 @@ func FindTerraform(ctx context.Context) (Terraform, error) {
 	if err != nil {
 		return Terraform{}, fmt.Errorf("no Terraform (install terraform or tofu, or set TF_ACC_TERRAFORM_PATH): %w", err)
 	}
-	if path, err = filepath.Abs(path); err != nil {
+	return terraformAt(ctx, path)
+}
+
+// CondaTerraform returns a conda-forge package's program, such as that of "terraform=1.15" or "opentofu".
+func CondaTerraform(ctx context.Context, spec string) (Terraform, error) {
+	path, err := condaTerraform(ctx, spec)
+	if err != nil {
+		return Terraform{}, err
+	}
+	return terraformAt(ctx, path)
+}
+
+func terraformAt(ctx context.Context, path string) (Terraform, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
 		return Terraform{}, err
 	}
 	cmd := exec.CommandContext(ctx, path, "version")
@@ -66,7 +80,7 @@ func terraformPath(ctx context.Context) (string, error) {
 	if path := firstOnPath("terraform", "tofu"); path != "" {
 		return path, nil
 	}
-	if path, err := condaTerraform(ctx, "terraform"); !errors.Is(err, errNoConda) {
+	if path, err := condaTerraform(ctx, "terraform"); !errors.Is(err, ErrNoConda) {
 		return path, err
 	}
 	dir, err := Cached(ctx, "terraform-release", func(dir string) error {

@@ -34,6 +34,9 @@ func Prior(d *schema.ResourceData) Values {
 	}, d.GetRawState()}
 }
 
+// InIdentity returns the values of a resource identity.
+func InIdentity(identity *schema.IdentityData) Values { return Values{get: identity.Get} }
+
 // InPlan returns one side of a plan, such as customdiff.Planned, for a rule. Its IsSet is always false.
 func InPlan(plan *customdiff.Values, side func(key string) customdiff.Subject) Values {
 	return Values{get: func(key string) any { return customdiff.Get[any](plan, side(key)) }}

@@ -29,10 +29,10 @@ const (
 )
 
 func (d *Definition[M]) adoptionKey(c *Call) instanceKey {
-	if d.Identity != nil {
-		return instanceKey{d.Kind, fmt.Sprintf("%q", attribute.Each(d.Identity, c.values.Text))}
+	if d.AdoptedBy != nil {
+		return instanceKey{d.Kind, fmt.Sprintf("%q", attribute.Each(d.AdoptedBy, c.values.Text))}
 	}
-	return instanceKey{d.Kind, d.ID(c.values)}
+	return instanceKey{d.Kind, d.id(c)}
 }
 
 // lockAdoption keeps the create and the delete of one object apart.

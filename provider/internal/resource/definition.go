@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
@@ -37,8 +38,15 @@ type Definition[M any] struct {
 	// ID derives the ID from the attributes. An ID is never parsed, apart from on import.
 	ID     func(attribute.Values) string
 	Import Importer
+	// IDLacksDatabase puts the database before the ID of an object outside the provider's database.
+	IDLacksDatabase bool
 	// ShortID is another form that an import may have given the ID, which a refresh then leaves.
 	ShortID func(attribute.Values) string
+
+	Identity Identity
+	List     Lister
+	// Repeated, if set, names the arguments of a state that only repeat others, and that generated configuration leaves out.
+	Repeated func(state cty.Value) []string
 
 	Decode func(attribute.Values) M
 	// Read returns the attributes to store, or pgerror.ErrNotFound for an object that is gone.
@@ -60,8 +68,8 @@ type Definition[M any] struct {
 	Succession *Succession[M]
 
 	Adopts Adoption
-	// Identity names the object for adoption, if the ID does not.
-	Identity []string
+	// AdoptedBy names the object for adoption, if the ID does not.
+	AdoptedBy []string
 	// TaintsLeftovers puts an object into the state as tainted if a create fails and cannot undo its work.
 	TaintsLeftovers bool
 	// Shared lets one of several instances for the same object be destroyed, after which the others make it again.
@@ -82,7 +90,7 @@ type Definition[M any] struct {
 // Build returns the resource.
 func (d *Definition[M]) Build() *schema.Resource {
 	// IDs hold names, so a rename changes the ID in place.
-	planID := customdiff.When(customdiff.Changed()).SetID(FromPlan(func(v attribute.Values, _ statement.Server) string { return d.ID(v) }))
+	planID := customdiff.When(customdiff.Changed()).SetID(FromPlan(func(v attribute.Values, server statement.Server) string { return d.idIn(v, server.Database) }))
 	if d.Follows != nil {
 		d.Schema[OIDsKey] = attribute.ComputedText("The server's identifiers for what it names, by which a rename outside Terraform is followed. Its format may change.")
 	}
@@ -94,11 +102,14 @@ func (d *Definition[M]) Build() *schema.Resource {
 		Description:   d.Description,
 		Schema:        d.Schema,
 		CustomizeDiff: customdiff.All(append(rules, planID, d.claimKept(), d.previewRule())...),
-		CreateContext: d.create,
-		ReadContext:   d.refresh,
-		UpdateContext: d.update,
+		CreateContext: d.storingIdentity(d.create),
+		ReadContext:   d.storingIdentity(d.refresh),
+		UpdateContext: d.storingIdentity(d.update),
 		DeleteContext: d.delete,
 		Importer:      &schema.ResourceImporter{StateContext: d.importState},
+		Identity:      d.identitySchema(),
+
+		ResourceBehavior: schema.ResourceBehavior{MutableIdentity: true},
 	}
 	if d.Slow {
 		built.Timeouts = &schema.ResourceTimeout{Create: new(slowTimeout), Update: new(slowTimeout), Delete: new(slowTimeout)}
@@ -119,4 +130,13 @@ func (d *Definition[M]) updatable() bool {
 		}
 	}
 	return false
+}
+
+func (d *Definition[M]) id(c *Call) string { return d.idIn(c.values, c.Reader.Database()) }
+
+func (d *Definition[M]) idIn(v attribute.Values, providerDatabase string) string {
+	if d.IDLacksDatabase && v.Text("database") != "" && v.Text("database") != providerDatabase {
+		return v.Text("database") + "." + d.ID(v)
+	}
+	return d.ID(v)
 }

@@ -25,7 +25,7 @@ func (d *Definition[M]) fail(ctx context.Context, c *Call, operation string, err
 		notes = append(notes, note)
 	}
 	verb := strings.Replace(operation, schema.TimeoutDelete, "drop", 1)
-	return c.fail(fmt.Sprintf("Cannot %s %s %s", verb, d.Kind, d.ID(c.values)), err, slices.Concat(d.Names, d.Blamed), notes...)
+	return c.fail(fmt.Sprintf("Cannot %s %s %s", verb, d.Kind, d.id(c)), err, slices.Concat(d.Names, d.Blamed), notes...)
 }
 
 // fail points at whichever of the attributes holds the first name that the error quotes.

@@ -58,8 +58,9 @@ func (d *Definition[M]) claimKept() schema.CustomizeDiffFunc {
 	if d.Shared {
 		return customdiff.All()
 	}
-	keepsID := customdiff.Holds("its ID stays", func(_ context.Context, plan *customdiff.Values, _ *Session) (bool, error) {
-		return d.ID(attribute.InPlan(plan, customdiff.Planned)) == d.ID(attribute.InPlan(plan, customdiff.Prior)), nil
+	keepsID := customdiff.Holds("its ID stays", func(_ context.Context, plan *customdiff.Values, s *Session) (bool, error) {
+		database := s.Server().Database
+		return d.idIn(attribute.InPlan(plan, customdiff.Planned), database) == d.idIn(attribute.InPlan(plan, customdiff.Prior), database), nil
 	})
 	return customdiff.When(customdiff.Not(customdiff.Or(customdiff.Creating(), customdiff.Replacing())), customdiff.Or(customdiff.Not(customdiff.Changed()), keepsID)).
 		Then(customdiff.Claim("", customdiff.From(func(_ context.Context, plan *customdiff.Values, _ *Session) ([]instanceClaim, error) {

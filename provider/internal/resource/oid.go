@@ -129,7 +129,7 @@ func (d *Definition[M]) followRenames(ctx context.Context, c *Call, candidates [
 			continue
 		}
 		database := c.Reader.Database()
-		if named.Kind == statement.Schema || named.Kind == statement.Publication {
+		if named.Kind == statement.Schema || named.Kind == statement.Publication || named.Kind == statement.ForeignServer {
 			database = d.home(c)
 		}
 		name, _ := postgres.NameOf(ctx, c.Reader, database, named.Kind, stored[named.Key][0]) // The miss then stands.

@@ -58,7 +58,7 @@ func Successor(ctx context.Context) (identity []string, replaced bool) {
 func (d *Definition[M]) notePredecessor(ctx context.Context, c *Call, stored M) error {
 	successor, replaced := Successor(ctx)
 	if replaced {
-		c.session.successors.set(instanceKey{d.Kind, d.ID(c.values)}, successor)
+		c.session.successors.set(instanceKey{d.Kind, d.id(c)}, successor)
 	}
 	if d.Succession == nil || !replaced {
 		return nil

@@ -36,7 +36,7 @@ func (d *Definition[M]) preview(ctx context.Context, calls customdiff.Calls, met
 	)
 	if data := cmp.Or(calls.Create, calls.Update); data != nil {
 		next = d.open(data, meta)
-		nextID = d.ID(next.values)
+		nextID = d.id(next)
 	}
 	if calls.Delete != nil {
 		ctx, leftToParent := d.leavesToParent(ctx, calls.LeftToParent)
@@ -70,7 +70,7 @@ func (d *Definition[M]) preview(ctx context.Context, calls customdiff.Calls, met
 // previewOwnDelete takes the ID of the successor, or "" for a plain destroy.
 func (d *Definition[M]) previewOwnDelete(ctx context.Context, c *Call, nextID string, leftToParent bool, shown *sqlPreview) diag.Diagnostics {
 	var (
-		id, stored = d.ID(c.values), d.Decode(c.values)
+		id, stored = d.id(c), d.Decode(c.values)
 		plan       statement.Plan
 		err        error
 	)
@@ -124,7 +124,7 @@ func (d *Definition[M]) rememberForPreview(c *Call) {
 	if c.session.forecast == nil && d.AffectsOthers == nil {
 		return
 	}
-	id, stored := d.ID(c.values), d.Decode(c.values)
+	id, stored := d.id(c), d.Decode(c.values)
 	if c.session.forecast == nil && !d.affectsOthers(stored) {
 		return
 	}
@@ -142,7 +142,7 @@ func (d *Definition[M]) rememberForPreview(c *Call) {
 }
 
 func (d *Definition[M]) previewTaintedDelete(ctx context.Context, c *Call, shown *sqlPreview) diag.Diagnostics {
-	id := d.ID(c.values)
+	id := d.id(c)
 	if previewStored := c.session.refreshed.get(instanceKey{d.Kind, id}); previewStored != nil && !d.hasOtherInstance(ctx, id) {
 		return previewStored(ctx, shown)
 	}

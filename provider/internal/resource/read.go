@@ -41,10 +41,10 @@ func (d *Definition[M]) readBack(ctx context.Context, c *Call, result executor.R
 		c.AfterWrite = true
 		// What a locked table hides is what has just been written.
 		if err := d.read(ctx, c); err != nil && !errors.Is(err, pgerror.ErrTableLocked) {
-			c.Warn(fmt.Sprintf("Cannot read %s %s back", d.Kind, d.ID(c.values)), fmt.Sprintf("The change was made, and the next plan will read it: %v", err))
+			c.Warn(fmt.Sprintf("Cannot read %s %s back", d.Kind, d.id(c)), fmt.Sprintf("The change was made, and the next plan will read it: %v", err))
 		}
 	}
-	c.data.SetId(d.ID(c.values))
+	c.data.SetId(d.id(c))
 	return c.diags
 }
 
@@ -68,7 +68,7 @@ func (d *Definition[M]) refresh(ctx context.Context, data *schema.ResourceData, 
 	case err != nil:
 		return d.fail(ctx, c, "read", err)
 	case d.ShortID == nil || data.Id() != d.ShortID(c.values):
-		data.SetId(d.ID(c.values))
+		data.SetId(d.id(c))
 	}
 	d.rememberForPreview(c)
 	return c.diags
@@ -92,17 +92,4 @@ func explainUnreadable(err error) (diag.Diagnostic, bool) {
 				"This resource's expressions keep their last known state until a later plan."), true
 	}
 	return diag.Diagnostic{}, false
-}
-
-func (d *Definition[M]) importState(_ context.Context, data *schema.ResourceData, meta any) ([]*schema.ResourceData, error) {
-	found, err := d.Import(data.Id())
-	if err != nil {
-		return nil, err
-	}
-	c := newCall(data, meta)
-	if c.Set(found); c.diags.HasError() {
-		return nil, errors.New(c.diags[0].Summary)
-	}
-	c.session.imported.set(instanceKey{d.Kind, data.Id()}, true)
-	return []*schema.ResourceData{data}, nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/customdiff"
@@ -42,6 +44,20 @@ func NeverReplacedOverUnknown(keys ...string) schema.CustomizeDiffFunc {
 			"This value is not known until apply, and a change to it would replace the resource and lose its data. "+
 				"Apply what it depends on first, with -target.")
 	})...)
+}
+
+// RefusesReplacement fails the plan of a replacement of which explain says anything. Unlike a rule on customdiff.Replacing, it
+// also sees the replacements that -replace and replace_triggered_by ask for.
+func RefusesReplacement(key string, explain func(prior, planned attribute.Values) string) schema.CustomizeDiffFunc {
+	return customdiff.When().Preview(func(_ context.Context, calls customdiff.Calls, _ any) diag.Diagnostics {
+		if calls.Delete == nil || calls.Create == nil {
+			return nil
+		}
+		if problem := explain(attribute.Of(calls.Delete), attribute.Of(calls.Create)); problem != "" {
+			return diag.Diagnostics{{Severity: diag.Error, Summary: key + ": " + problem, AttributePath: cty.GetAttrPath(key)}}
+		}
+		return nil
+	})
 }
 
 // adviceTimeout bounds a read that only a warning depends on.

@@ -25,13 +25,13 @@ func (d *Definition[M]) create(ctx context.Context, data *schema.ResourceData, m
 	switch {
 	case pgerror.IsDuplicate(err) && d.Adopts == AdoptsIdentical && d.isIdentical(ctx, c):
 		result.Adopted = true
-		c.WarnAdopted(d.Kind, d.ID(c.values), "")
+		c.WarnAdopted(d.Kind, d.id(c), "")
 	case err != nil:
 		// An object that may be there goes into the state as tainted, and the next refresh settles that. An object that can be
 		// adopted does not need this, and must not risk it: the object may be somebody else's.
 		if errors.Is(err, pgerror.ErrUnconfirmed) && d.Adopts == AdoptsNever || errors.Is(err, pgerror.ErrLeftBehind) && d.TaintsLeftovers ||
 			errors.Is(err, pgerror.ErrNotReplaced) {
-			data.SetId(d.ID(c.values))
+			data.SetId(d.id(c))
 		}
 		return d.fail(ctx, c, "create", err)
 	case d.AfterCreate != nil:
@@ -70,7 +70,7 @@ func (d *Definition[M]) delete(ctx context.Context, data *schema.ResourceData, m
 	if c.session.adopted.get(d.adoptionKey(c)) {
 		return nil
 	}
-	c.session.refreshed.set(instanceKey{d.Kind, d.ID(c.values)}, nil) // A Recreate rule has just read it again.
+	c.session.refreshed.set(instanceKey{d.Kind, d.id(c)}, nil) // A Recreate rule has just read it again.
 	stored := d.Decode(c.values)
 	ctx, leftToParent := d.leavesToParent(ctx, customdiff.LeftToParent(ctx))
 	if err := d.notePredecessor(ctx, c, stored); err != nil {

@@ -1,8 +1,12 @@
 package resource
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
@@ -10,6 +14,39 @@ import (
 
 // Importer reads an import ID into the attributes that a read needs to find the object.
 type Importer func(id string) (attribute.Map, error)
+
+func (d *Definition[M]) importState(_ context.Context, data *schema.ResourceData, meta any) ([]*schema.ResourceData, error) {
+	found, err := d.importedArguments(data)
+	if err != nil {
+		return nil, err
+	}
+	c := newCall(data, meta)
+	if c.Set(found); c.diags.HasError() {
+		return nil, errors.New(c.diags[0].Summary)
+	}
+	if data.Id() == "" {
+		data.SetId(d.id(c))
+	}
+	c.session.imported.set(instanceKey{d.Kind, data.Id()}, true)
+	return []*schema.ResourceData{data}, d.storeIdentity(data)
+}
+
+func (d *Definition[M]) importedArguments(data *schema.ResourceData) (attribute.Map, error) {
+	if data.Id() == "" {
+		return d.decodeIdentity(data)
+	}
+	return d.Import(data.Id())
+}
+
+// ImportInAnyDatabase is [ImportDotted] for IDs that may start with a database.
+func ImportInAnyDatabase(keys ...string) Importer {
+	return func(id string) (attribute.Map, error) {
+		if len(SplitID(id)) == 1+len(keys) {
+			return ImportDotted(append([]string{"database"}, keys...)...)(id)
+		}
+		return ImportDotted(keys...)(id)
+	}
+}
 
 // ImportDotted is the importer for IDs such as database.name, whose parts are the given attributes. An ID of one part is
 // taken whole, dots and all.

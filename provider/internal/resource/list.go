@@ -1,0 +1,67 @@
+package resource
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+)
+
+// Lister finds a resource's objects for terraform query.
+type Lister struct {
+	// OnServer finds the objects that belong to the whole server, and InDatabase those in one database. Either may be nil.
+	OnServer   func(context.Context, *executor.Reader) ([]Listed, error)
+	InDatabase func(ctx context.Context, r *executor.Reader, database string) ([]Listed, error)
+	// Apart names the arguments whose values other list resources give, so that no two listed resources manage one thing.
+	Apart []string
+}
+
+// Listed is one object, by its identity.
+type Listed struct {
+	Names map[string]string
+	Lists map[string][]string
+	// Problem, if set, says why the object is left out.
+	Problem string
+}
+
+// Find returns the objects of the whole server. A database, if given, is the only one that is entered.
+func (l Lister) Find(ctx context.Context, s *Session, onlyDatabase string) ([]Listed, error) {
+	s.executor.ReadWholeCatalogs()
+	var (
+		r         = s.Reader()
+		databases []string
+		err       error
+		group     errgroup.Group
+	)
+	if l.InDatabase != nil {
+		if databases, err = postgres.OpenDatabases(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	found := make([][]Listed, 1+len(databases))
+	if l.OnServer != nil {
+		group.Go(func() (err error) {
+			found[0], err = l.OnServer(ctx, r)
+			return err
+		})
+	}
+	for i, database := range databases {
+		if onlyDatabase != "" && database != onlyDatabase {
+			continue
+		}
+		group.Go(func() (err error) {
+			found[1+i], err = l.InDatabase(ctx, r, database)
+			if _, closed := errors.AsType[*pgerror.ClosedError](err); closed || errors.Is(err, pgerror.ErrNotFound) {
+				found[1+i], err = []Listed{{Names: map[string]string{"database": database}, Problem: err.Error()}}, nil
+			}
+			return err
+		})
+	}
+	err = group.Wait()
+	return slices.Concat(found...), err
+}

@@ -1,0 +1,32 @@
+CREATE ROLE crew;
+CREATE ROLE "Picker" LOGIN PASSWORD 'fake-password' VALID UNTIL '2100-01-01' CONNECTION LIMIT 5 IN ROLE crew;
+COMMENT ON ROLE crew IS 'all hands';
+ALTER ROLE "Picker" SET search_path = barn, public;
+ALTER ROLE "Picker" SET work_mem = '8MB';
+SECURITY LABEL FOR anylabel ON ROLE "Picker" IS 'MASKED';
+CREATE DATABASE orchard;
+REVOKE ALL ON DATABASE orchard FROM PUBLIC;
+SELECT pg_create_physical_replication_slot('standby');
+
+\connect orchard
+CREATE SCHEMA barn;
+CREATE SCHEMA shed;
+GRANT USAGE ON SCHEMA shed TO crew;
+CREATE EXTENSION postgres_fdw;
+CREATE SERVER far FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '127.0.0.1');
+CREATE USER MAPPING FOR crew SERVER far OPTIONS (user 'remote', password 'fake-password');
+CREATE TABLE barn.apples (id serial PRIMARY KEY, kind text);
+CREATE TABLE barn.pears (id int PRIMARY KEY, kind text);
+CREATE INDEX by_kind ON barn.apples (lower(kind) DESC, kind COLLATE "C") WHERE id > 0;
+CREATE FUNCTION barn.weigh(OUT kilos int, "Kind" text DEFAULT 'ripe') LANGUAGE sql STABLE SET search_path = barn AS $$SELECT 1 -- ${not} %{a template}$$;
+ALTER TABLE barn.apples ENABLE ROW LEVEL SECURITY;
+CREATE POLICY own ON barn.apples TO crew USING (kind IN (SELECT kind FROM barn.pears));
+CREATE POLICY anyone ON barn.apples FOR INSERT WITH CHECK (true);
+GRANT USAGE ON SCHEMA barn TO crew;
+GRANT SELECT ON ALL TABLES IN SCHEMA barn TO crew;
+GRANT INSERT ON barn.pears TO "Picker";
+ALTER DEFAULT PRIVILEGES FOR ROLE crew REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC;
+CREATE PUBLICATION harvest FOR TABLE barn.apples, barn.pears;
+CREATE PUBLICATION everything FOR ALL TABLES;
+CREATE SUBSCRIPTION inflow CONNECTION 'host=127.0.0.1 port=1' PUBLICATION harvest WITH (connect = false);
+SELECT pg_create_logical_replication_slot('feed', 'pgoutput');
