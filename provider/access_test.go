@@ -146,5 +146,7 @@ func TestAccessFollowsWhatTheSameApplyAddsToItsSchema(t *testing.T) {
 	edit(t, e, "members = []", "members = [postgresql_role.hand.name]")
 	e.Converge()
 	e.Converge("-replace=postgresql_role.farmer")
-	e.Expect(pg, "SELECT count(*) FROM pg_default_acl WHERE defaclrole IN ('hand'::regrole, 'farmer'::regrole)", "2")
+	if e.Service() != acctest.RDS { // There no catalog shows that the admin can act for a member.
+		e.Expect(pg, "SELECT count(*) FROM pg_default_acl WHERE defaclrole IN ('hand'::regrole, 'farmer'::regrole)", "2")
+	}
 }

@@ -129,6 +129,7 @@ func DropRowSecurity(like RowSecurity, disable bool) executor.Write {
 
 func changeRowSecurity(like RowSecurity, plan func(have RowSecurity) statement.Plan) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
+		like.Database = cmp.Or(like.Database, r.Database())
 		if _, err := r.Begin(ctx, like.Database); err != nil {
 			return statement.Plan{}, err
 		}

@@ -36,6 +36,8 @@ type subscriptionCreation struct {
 func (c *subscriptionCreation) meet(have *SubscriptionHealth) error {
 	if have == nil || c.want.OnGap == "" { // The delete has dropped it, or has said that it could not.
 		c.leftSlot = ""
+	} else if slot := c.publisher.Slot; have.Detached && c.want.CreateSlot && c.leftSlot == "" && slot != nil && !slot.Active {
+		c.leftSlot = slot.Name // An earlier apply has detached the subscription from it, and then failed.
 	}
 	switch {
 	case have == nil, c.old != nil && (c.previewing || have.Detached && c.want.OnGap != ""):

@@ -36,13 +36,13 @@ func main() {
 	c := choices{
 		scenarios: []string{"estate"},
 		providers: []string{ours, incumbent, idle},
-		phases:    []string{apply, plan, importing, destroy},
+		phases:    []string{apply, plan, importing, query, destroy},
 		delays:    []time.Duration{0, 20 * time.Millisecond},
 	}
 	names := slices.Sorted(maps.Keys(scenarios()))
 	listFlag(&c.scenarios, "scenarios", "any of "+strings.Join(names, ", "), oneOf(names))
 	listFlag(&c.providers, "providers", "whom to time; idle does nothing, and so shows Terraform's own cost", oneOf(c.providers))
-	listFlag(&c.phases, "phases", "what to time; only the scenario types imports", oneOf(c.phases))
+	listFlag(&c.phases, "phases", "what to time; only the scenario types imports, and a query needs TEST_TERRAFORM=terraform=1.15", oneOf(c.phases))
 	listFlag(&c.delays, "delays", "round-trip times to add", time.ParseDuration)
 	listFlag(&c.sizes, "sizes", "sizes in place of each scenario's own, such as the estate's 10,100,1000 resources", positive)
 	listFlag(&c.only, "only", "run only the workloads whose name contains one of these, such as grant", func(s string) (string, error) { return s, nil })

@@ -24,6 +24,7 @@ const (
 	apply     = "apply"
 	plan      = "plan"
 	importing = "import"
+	query     = "query"
 	destroy   = "destroy"
 )
 
@@ -65,9 +66,10 @@ func (b *bench) trial(ctx context.Context, w workload, delay time.Duration, prov
 		port = proxy.Port
 	}
 
-	for _, phase := range []string{apply, plan, importing, destroy} {
+	for _, phase := range []string{apply, plan, importing, query, destroy} {
 		timed := slices.Contains(b.phases, phase)
-		if !timed && phase != apply || phase == importing && (w.importID == "" || provider == idle) {
+		if !timed && phase != apply || phase == importing && (w.importID == "" || provider == idle) ||
+			phase == query && (provider != ours || !b.terraform.AtLeast("1.14")) {
 			continue
 		}
 		login := workspace.Login(t.server.Port) // The other phases need an apply, but not a slow one.
@@ -178,9 +180,21 @@ func (t *trial) run(ctx context.Context, phase string, plans int) (sample, error
 		}
 		s, err := t.measure(ctx, "plan", "-state=empty.tfstate")
 		return s, errors.Join(err, os.Remove(filepath.Join(t.workspace.Dir, "import.tf")))
+	case query:
+		return t.query(ctx)
 	default:
 		return t.change(ctx, phase)
 	}
+}
+
+// query runs the ready query of the examples, and has it generate configuration.
+func (t *trial) query(ctx context.Context) (sample, error) {
+	root, errRoot := toolchain.Root(ctx)
+	text, errRead := os.ReadFile(filepath.Join(root, "examples", "query", "server.tfquery.hcl"))
+	if err := errors.Join(errRoot, errRead, t.workspace.Write("server.tfquery.hcl", string(text))); err != nil {
+		return sample{}, err
+	}
+	return t.measure(ctx, "query", "-generate-config-out=generated.txt")
 }
 
 // change applies or destroys. The incumbent's grants can collide, and then need further runs. Only

@@ -97,7 +97,7 @@ func (a *application) complete(ctx context.Context) error {
 			return inAnotherWay, err
 		case isLockTimeout(err):
 			return a.locks.policy(), err
-		case isTransient(err), a.staleFailure != nil:
+		case isTransient(err), mayNotEndSession(err), a.staleFailure != nil:
 			return afterConflict, err
 		case pgerror.HasCode(err, pgerror.InsufficientPrivilege) && a.executor.adminDemoted.Load():
 			// The admin may have lost a membership after the attempt had counted on that membership.

@@ -107,3 +107,9 @@ const (
 func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 }
+
+// mayNotEndSession is what DROP DATABASE … WITH (FORCE) also says of an autovacuum worker, which soon ends by itself.
+func mayNotEndSession(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refusal.Routine == "TerminateOtherDBBackends" && refusal.Code == pgerror.InsufficientPrivilege
+}
