@@ -41,7 +41,7 @@ func TestRandomAccessAgreesWithTheServer(t *testing.T) {
 		c, ctx := s.client(admin, 0), t.Context()
 		createRoles(t, c, append(roles, "keeper", "grower", "helper")...)
 		s.sql("postgres", accessObjects+"; GRANT keeper TO helper")
-		judge, err := s.login(ctx, "postgres", pgserver.Password, "postgres")
+		judge, err := s.login(ctx, "postgres", "postgres")
 		must(t, err)
 		defer judge.Close(ctx)
 		ask := func(sql string) (answer string) {

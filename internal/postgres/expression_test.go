@@ -33,7 +33,7 @@ func awkwardExpression(random *rand.Rand) string {
 
 func TestAnExpressionStaysInItsPlace(t *testing.T) {
 	s := startServer(t, map[string]string{"log_min_messages": "fatal"})
-	conn, err := s.login(t.Context(), pgserver.Superuser, pgserver.Password, "postgres")
+	conn, err := s.login(t.Context(), pgserver.Superuser, "postgres")
 	must(t, err)
 	defer conn.Close(t.Context())
 	random, ran, refused := rand.New(rand.NewPCG(1, 1)), 0, 0

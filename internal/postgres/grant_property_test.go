@@ -95,7 +95,7 @@ func TestRandomGrantsAgreeWithTheServer(t *testing.T) {
 		createRoles(t, c, "picker", "keeper", "grower", "foreman")
 		must(t, c.apply(ctx, CreateDatabase(newDatabase("orchard", "keeper"))))
 		s.sql("orchard", fmt.Sprintf(probedObjects, admin))
-		judge, err := s.login(ctx, "postgres", pgserver.Password, "orchard")
+		judge, err := s.login(ctx, "postgres", "orchard")
 		must(t, err)
 		defer judge.Close(ctx)
 		run := func(sql string) [][][]byte {

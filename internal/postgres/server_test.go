@@ -28,8 +28,8 @@ func startServer(t *testing.T, settings map[string]string) *testServer {
 	return &testServer{Server: pgserver.ForTest(t, pgserver.Options{Settings: settings}), t: t}
 }
 
-func (s *testServer) login(ctx context.Context, user, password, database string) (*pgconn.PgConn, error) {
-	config, err := pgconn.ParseConfig(fmt.Sprintf("postgres://%s@%s/?sslmode=disable", url.UserPassword(user, password), s.Addr()))
+func (s *testServer) login(ctx context.Context, user, database string) (*pgconn.PgConn, error) {
+	config, err := pgconn.ParseConfig(fmt.Sprintf("postgres://%s@%s/?sslmode=disable", url.UserPassword(user, pgserver.Password), s.Addr()))
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (s *testServer) client(user string, maxConnections int) testClient {
 		Database: "postgres", ReadVerifiers: true, LockTimeout: 500 * time.Millisecond, MaxConnections: maxConnections,
 		Connect: func(ctx context.Context, database string) (*pgconn.PgConn, error) {
 			s.logins.Add(1)
-			return s.login(ctx, user, pgserver.Password, database)
+			return s.login(ctx, user, database)
 		},
 	})
 	s.t.Cleanup(c.Close)

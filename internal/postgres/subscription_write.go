@@ -106,10 +106,11 @@ func DetachSubscription(like Subscription, dropSlot bool, successor Subscription
 		}
 		have.ConnInfo, have.Slot = cmp.Or(have.ConnInfo, like.ConnInfo), cmp.Or(have.Slot, like.slotName())
 		publisher := AskPublisher(ctx, r, have)
-		if publisher.Unreachable != nil { // The create drops the slot then: see [Predecessor.LeftSlot].
-			return statement.Plan{Steps: []statement.Step{planDetachment(have, successor.Name)}}, nil
+		steps := []statement.Step{planDetachment(have, successor.Name)}
+		if publisher.Unreachable == nil { // Otherwise the create drops the slot: see [Predecessor.LeftSlot].
+			steps = append(steps, publisher.planSlotDrop(have.Slot))
 		}
-		return statement.Plan{Steps: []statement.Step{planDetachment(have, successor.Name), publisher.planSlotDrop(have.Slot)}}, nil
+		return statement.Plan{Steps: steps}, nil
 	}
 }
 

@@ -1,2 +1,2 @@
-# The ID is the server's name.
+# [database.]server_name
 terraform import postgresql_server.depot depot

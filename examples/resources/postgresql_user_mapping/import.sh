@@ -1,2 +1,2 @@
-# user_name.server_name
+# [database.]user_name.server_name
 terraform import postgresql_user_mapping.everyone public.depot
