@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/go-cty/cty"
+
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
@@ -49,13 +51,51 @@ func listRoles() resource.Lister {
 }
 
 func listSettings() resource.Lister {
-	return resource.Lister{OnServer: func(ctx context.Context, r *executor.Reader) ([]resource.Listed, error) {
+	isSecret := func(state cty.Value) string {
+		return secretProblem(state.GetAttr("name").AsString(), state.GetAttr("value"))
+	}
+	return resource.Lister{Problem: isSecret, OnServer: func(ctx context.Context, r *executor.Reader) ([]resource.Listed, error) {
 		items, err := postgres.ItemsOnServer(ctx, r, postgres.SettingItem)
-		items = slices.DeleteFunc(items, func(s postgres.Item) bool { return s.Role != "" && s.Database == "" && isRoleAttribute(s.Name) })
+		items = slices.DeleteFunc(items, func(s postgres.Item) bool {
+			return s.Role != "" && s.Database == "" && isRoleAttribute(s.Name) && s.Problem == ""
+		})
 		return listItems(items, func(s postgres.Item) identityNames {
 			return identityNames{"role": s.Role, "database": s.Database, "name": s.Name}
 		}), err
 	}}
+}
+
+func secretProblem(name string, value cty.Value) string {
+	if value.IsNull() || !postgres.LooksSecret(name, value.AsString()) {
+		return ""
+	}
+	return name + " looks like a secret, which would be written to the file; write the resource yourself with a variable, and import it by its ID"
+}
+
+func listServers() resource.Lister {
+	servers := listInDatabases(postgres.ServerItem, func(s postgres.Item) identityNames {
+		return identityNames{"database": s.Database, "server_name": s.Name}
+	})
+	servers.Problem = func(state cty.Value) (problem string) {
+		if options := state.GetAttr("options"); !options.IsNull() {
+			for name, value := range options.AsValueMap() {
+				problem = max(problem, secretProblem(name, value))
+			}
+		}
+		return problem
+	}
+	return servers
+}
+
+func listSubscriptions() resource.Lister {
+	subscriptions := listOnServer(postgres.SubscriptionItem, byName)
+	subscriptions.Problem = func(state cty.Value) string {
+		if isDead(state.GetAttr("status").AsString()) {
+			return "its slot is lost or does not exist, so a plan would replace it or fail"
+		}
+		return ""
+	}
+	return subscriptions
 }
 
 func listLabels() resource.Lister {

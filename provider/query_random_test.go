@@ -29,7 +29,7 @@ func randomServer(random *rand.Rand) (tables, access string) {
 	for i, name := range names(4) {
 		role := sqltext.Identifier(name)
 		add(&access, "CREATE ROLE %s %s", role, pick("LOGIN", "NOINHERIT", "CREATEDB CONNECTION LIMIT 3", "VALID UNTIL '2100-01-01'"))
-		add(&access, "ALTER ROLE %s SET %s", role, pick("work_mem = '8MB'", `search_path = "$user", "a,b"`, "statement_timeout = '3s'"))
+		add(&access, "ALTER ROLE %s SET %s", role, pick("work_mem = '8MB'", `search_path = "$user", "a,b"`, "statement_timeout = 3000"))
 		if i > 0 {
 			add(&access, "GRANT %s TO %s %s", pick(roles...), role, pick("", "WITH ADMIN OPTION"))
 		}

@@ -63,6 +63,29 @@ func TestQueryFiltersAndSaysWhenItIsCutShort(t *testing.T) {
 	}
 	e.WriteFile(queryFile, list("role", "apps", `config { name_regex = "^app_" }`)+list("schema", "orchard", `config { database = "orchard" }`)+list("role", "one", "limit = 1"))
 	e.Run("query").ExpectSuccess().ExpectText("app_b", "orchard.there").ExpectNoText("other", "postgres.here").ExpectWarning("The server has 3")
+	e.WriteFile(queryFile, list("schema", "typo", `config { database = "orchad" }`))
+	e.Run("query").ExpectError("can enter only orchard, postgres")
 	e.WriteFile(queryFile, list("role", "apps", `config { name_regex = "(" }`))
 	e.Run("query").ExpectError("name_regex is not a regular expression")
+}
+
+func TestQueryNamesWhatItLeavesOutAndWidensNothing(t *testing.T) {
+	e := acctest.New(t, withQuery())
+	e.SQL(pg, `CREATE ROLE cloudsql_app; CREATE ROLE wr; ALTER ROLE wr SET statement_timeout = 0; ALTER ROLE wr SET app.jwt_secret = 'set-Secret';
+		CREATE PUBLICATION nothing WITH (publish = ''); CREATE DATABASE closed ALLOW_CONNECTIONS false;
+		CREATE SCHEMA a; CREATE TABLE a.t (); GRANT SELECT ON a.t TO wr; ALTER DEFAULT PRIVILEGES IN SCHEMA a GRANT SELECT, INSERT ON TABLES TO wr;
+		CREATE SCHEMA k; CREATE TABLE k.own (); ALTER TABLE k.own OWNER TO wr; CREATE TABLE k.shared (); GRANT ALL ON k.shared TO wr;
+		ALTER DATABASE postgres SET search_path = a, public; CREATE FUNCTION a.f(a.t) RETURNS SETOF a.t LANGUAGE sql COST 5 ROWS 7 AS 'SELECT $1'`)
+	e.SuperSQL(pg, `CREATE EXTENSION pg_buffercache SCHEMA public; GRANT SELECT ON public.pg_buffercache TO cloudsql_app;
+		CREATE SUBSCRIPTION detached CONNECTION 'host=127.0.0.1 port=1' PUBLICATION p WITH (connect = false, slot_name = NONE)`)
+	found := adopt(t, e, readExample(t, "query", queryFile))
+	found.ExpectWarning("wr.statement_timeout", "app.jwt_secret looks like a secret", "publishes no operation", "postgres.detached", `"closed" does not accept`)
+	found.ExpectText("name=cloudsql_app", "objects=[pg_buffercache]")
+	expectNowhere(t, "set-Secret", map[string]string{"the generated configuration": e.ReadFile("generated.tf")})
+	e.SQL(pg, "CREATE TABLE a.later (); CREATE TABLE k.payroll (); ALTER DATABASE postgres SET search_path = public")
+	if got := e.Plan().Changes(); len(got) != 1 {
+		t.Errorf("more changes than that of the search_path: %v", got)
+	}
+	e.Converge("-replace=postgresql_function.all_0")
+	e.Expect(pg, "SELECT procost, prorows FROM pg_proc WHERE proname = 'f'", "5|7")
 }

@@ -217,7 +217,7 @@ func updateFunction(_ context.Context, prior, planned functionModel) executor.Wr
 }
 
 func readFunction(ctx context.Context, c *resource.Call, written functionModel) (attribute.Map, error) {
-	found, err := postgres.ReadFunction(ctx, c.Reader, written.Function)
+	found, err := postgres.ReadFunction(ctx, c.SQLReader(), written.Function)
 	if err != nil {
 		return nil, err
 	}

@@ -103,8 +103,10 @@ func readImportedGrant(ctx context.Context, c *resource.Call, g grantModel) (att
 	if err != nil || found["drift"] == "" || state.Differing == 0 {
 		return found, err
 	}
-	instead := "Import one grant for each set of objects with the same privileges, and list those objects in its ID. " +
-		"Privileges of which only some have the grant option take two grants with exclusive = false. terraform query works all these out."
+	instead := "Import one grant for each set of objects with the same privileges, and list those objects in its ID. terraform query works those out."
+	if state.Uniform {
+		instead = "Only some of the privileges have the grant option, which takes two grants with exclusive = false. Import each by an identity that lists its privileges, as terraform query does."
+	}
 	if g.Creator != "" {
 		instead = "One resource gives the grant option with all its privileges or with none. Leave these default privileges unmanaged, or make them agree first."
 	}

@@ -146,7 +146,7 @@ func deleteIndex(ctx context.Context, x indexModel) executor.Write {
 
 // readIndex leaves out the columns and the filter if a lock on the table keeps them from being read or compared.
 func readIndex(ctx context.Context, c *resource.Call, written indexModel) (attribute.Map, error) {
-	found, err := postgres.ReadIndex(ctx, c.Reader, written.Index)
+	found, err := postgres.ReadIndex(ctx, c.SQLReader(), written.Index)
 	if err != nil {
 		return nil, err
 	}

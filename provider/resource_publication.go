@@ -179,6 +179,9 @@ func readPublication(ctx context.Context, c *resource.Call, written publicationM
 	if err != nil {
 		return nil, err
 	}
+	if c.Imported && len(found.Publish) == 0 {
+		return nil, errors.New("it publishes no operation, which publish_param cannot say; give it one first, or leave it unmanaged")
+	}
 	encoded := attribute.Map{
 		"owner": found.Owner, "all_tables": found.AllTables, "publish_via_partition_root_param": found.ViaRoot,
 		resource.OIDsKey: statement.OIDs{"name": {found.OID}},

@@ -39,11 +39,9 @@ func serverResource() *resource.Definition[serverModel] {
 		ID:     resource.DottedID("server_name"),
 		Import: resource.ImportDotted("server_name"), IDLacksDatabase: true,
 		Identity: resource.IdentifiedBy("database", "server_name"),
-		List: listInDatabases(postgres.ServerItem, func(item postgres.Item) identityNames {
-			return identityNames{"database": item.Database, "server_name": item.Name}
-		}),
-		Decode: decodeServer,
-		Read:   readServer,
+		List:     listServers(),
+		Decode:   decodeServer,
+		Read:     readServer,
 		Create: func(_ context.Context, s serverModel) executor.Write {
 			return postgres.CreateForeignServer(s.ForeignServer)
 		},

@@ -43,7 +43,7 @@ func subscriptionResource() *resource.Definition[subscriptionModel] {
 		ID:       resource.DottedID("database", "name"),
 		Import:   resource.ImportDotted("database", "name"),
 		Identity: resource.IdentifiedBy("database", "name"),
-		List:     listOnServer(postgres.SubscriptionItem, byName),
+		List:     listSubscriptions(),
 		Decode:   decodeSubscription,
 		Read:     readSubscription, Create: createSubscription, Update: updateSubscription, Delete: deleteSubscription,
 		AfterDelete: warnOfSlotLeft,

@@ -36,12 +36,16 @@ func TestRecopyEmptiesNothingThatItCannotFillAgain(t *testing.T) {
 	e.Run("plan", "-replace="+subscription).ExpectError(`publication "onward" would empty it on its own subscribers`)
 	e.SuperSQL(pg, "DROP PUBLICATION onward; SELECT pg_drop_replication_slot('onward')")
 
+	e.SuperSQL(pg, "ALTER SUBSCRIPTION s SET (synchronous_commit = local)")
 	publisher.SQL(pg, "REVOKE SELECT ON t FROM feeder; INSERT INTO t VALUES (2)")
 	e.Plan("-replace=" + subscription).ExpectText("all rows of its tables are deleted").TryApply().ExpectError("may not read public.t")
 	e.Expect(pg, "SELECT count(*) > 0, (SELECT subenabled FROM pg_subscription) FROM t", "t|f")
 	publisher.SQL(pg, "GRANT SELECT ON t TO feeder; INSERT INTO t VALUES (3)")
 	e.Converge().ExpectNoText("without its slot")
 	e.Await(pg, rowsOfT, "1,2,3")
+	if e.Major() >= 14 {
+		e.Expect(pg, "SELECT subsynccommit FROM pg_subscription", "local")
+	}
 }
 
 func TestRecopyRefusesItsOwnDatabase(t *testing.T) {

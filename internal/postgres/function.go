@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,6 +59,22 @@ func (f Function) spelledTypes() []string {
 func (f Function) HasStandardBody() bool {
 	return f.Language == "sql" && sqltext.IsStandardBody(f.Body)
 }
+
+// estimatesFor is the part of Tuning that holds for a successor. LEAKPROOF vouches for the old code alone.
+func (f Function) estimatesFor(successor Function) string {
+	estimates := strings.TrimSuffix(f.Tuning, " LEAKPROOF")
+	if f.Language != successor.Language {
+		return ""
+	} else if !returnsSet.MatchString(successor.Returns) {
+		estimates, _, _ = strings.Cut(estimates, " ROWS")
+	}
+	return defaultEstimates.ReplaceAllString(estimates, "")
+}
+
+var (
+	returnsSet       = regexp.MustCompile(`(?i)^\s*(SETOF\s|TABLE\s*\()`)
+	defaultEstimates = regexp.MustCompile(`^ COST 100( ROWS 1000)?$`)
+)
 
 // SameArgumentName reports whether a stored name is the written name, as it stands or as the server folds it.
 func SameArgumentName(stored, written string) bool {

@@ -34,6 +34,9 @@ type functionSuccession struct {
 // planFunction creates want if have is nil.
 func planFunction(have *Function, want Function, place functionPlace, succession functionSuccession) statement.Plan {
 	verb, owner, effect, earlier := "CREATE", "", place.object.Created(""), have
+	if have == nil && len(succession.predecessors) == 1 {
+		want.Tuning = succession.predecessors[0].Function.estimatesFor(want)
+	}
 	if have != nil {
 		verb, owner, effect, want.Tuning = "CREATE OR REPLACE", have.Owner, statement.Effect{}, have.Tuning
 		if want.Settings == nil {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
-	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
 // The inventory names what users have made on a server, and leaves out what PostgreSQL, an extension or a managed service has.
@@ -69,7 +68,7 @@ func inventory(sources ...itemSource) executor.Catalog[Item] {
 		selects[i] = "SELECT '" + string(s.kind) + "' AS key" + column(s.database, "database") + column(s.schema, "schema") + column(s.name, "name") +
 			column(s.role, "role") + column(s.problem, "problem") + ", to_json((" + cmp.Or(s.details, "NULL") + ")::text[]) AS details FROM " + s.from
 	}
-	return executor.Catalog[Item]{Path: statement.AdminPathForValues, SQL: `WITH users_roles AS (` + usersRoles + `), users_schemas AS (` + usersSchemas + `),
+	return executor.Catalog[Item]{SQL: `WITH users_roles AS (` + usersRoles + `), users_schemas AS (` + usersSchemas + `),
 		users_databases AS (` + usersDatabases + `), service_owners AS (` + serviceOwners + `) ` + strings.Join(selects, "\nUNION ALL ")}
 }
 
@@ -95,7 +94,8 @@ func serverInventory() executor.Catalog[Item] {
 		itemSource{kind: openDatabaseItem, name: "datname", from: `pg_database WHERE oid IN (TABLE users_databases) AND datconnlimit <> -2 AND ` + mayEnter},
 		itemSource{
 			kind: SettingItem, database: "d.datname", role: "r.rolname", name: "split_part(setting, '=', 1)",
-			problem: `CASE WHEN setrole = 0 AND setdatabase = 0 THEN 'it is for every role in every database' END`,
+			problem: `CASE WHEN setrole = 0 AND setdatabase = 0 THEN 'it is for every role in every database'
+				WHEN setdatabase = 0 AND setting ~ '^(statement_timeout|idle_in_transaction_session_timeout)=0+ *[a-z]*$' THEN 'postgresql_role takes 0 for no setting' END`,
 			from: `pg_db_role_setting LEFT JOIN pg_roles r ON r.oid = setrole LEFT JOIN pg_database d ON d.oid = setdatabase, unnest(setconfig) setting
 				WHERE (setrole = 0 OR setrole IN (TABLE users_roles)) AND (setdatabase = 0 OR setdatabase IN (TABLE users_databases) AND has_database_privilege(d.oid, 'CONNECT'))`,
 		},

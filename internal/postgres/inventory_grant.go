@@ -20,6 +20,8 @@ type surveyed struct {
 	Creator string
 	// OfService says that a managed service owns the objects.
 	OfService bool
+	// OfExtension says that they are part of an extension.
+	OfExtension bool
 }
 
 // surveySource is a source of securables, with the catalog that has its objects and their type for acldefault.
@@ -29,16 +31,18 @@ func surveySQL(sources ...surveySource) string {
 	selects := make([]string, len(sources))
 	for i, s := range sources {
 		// The catalog has thousands of objects that nobody has touched.
-		selects[i] = `SELECT o.key::text COLLATE "C" AS schema, o.kind::text, o.name::text COLLATE "C", o.detail::text COLLATE "C", o.owner, o.acl, i.initprivs AS initial
+		selects[i] = `SELECT o.key::text COLLATE "C" AS schema, o.kind::text, o.name::text COLLATE "C", o.detail::text COLLATE "C", o.owner, o.acl, i.initprivs AS initial,
+			untouchable IS TRUE AS untouchable,
+			o.oid IN (SELECT objid FROM pg_depend WHERE classid = '` + s.catalog + `'::regclass AND deptype = 'e') AS ofextension
 			FROM (` + s.source + `) o (key, kind, name, detail, owner, acl, oid, number)
 			LEFT JOIN pg_init_privs i ON (i.classoid, i.objoid, i.objsubid) = ('` + s.catalog + `'::regclass, o.oid, o.number), ` + untouchable + `
-			WHERE o.acl IS NOT NULL AND untouchable IS NOT TRUE AND ` + s.condition + `
+			WHERE o.acl IS NOT NULL AND ` + s.condition + `
 				AND (o.key <> 'pg_catalog' OR o.acl <> coalesce(i.initprivs, acldefault('` + s.aclType + `', o.owner)))`
 	}
-	return `SELECT 'objects' AS key, o.schema, o.kind, pg_get_userbyid(o.owner) AS owner, NULL AS creator, o.owner IN (` + serviceOwners + `) AS ofservice,
+	return `SELECT 'objects' AS key, o.schema, o.kind, o.untouchable, o.ofextension, pg_get_userbyid(o.owner) AS owner, NULL AS creator, o.owner IN (` + serviceOwners + `) AS ofservice,
 			(` + explodeACL + `) AS acl, (` + strings.Replace(explodeACL, "o.acl", "o.initial", 1) + `) AS initial,
 			json_agg(o.name) AS names, json_agg(o.detail) FILTER (WHERE o.detail IS NOT NULL) AS details
-		FROM (` + strings.Join(selects, " UNION ALL ") + `) o GROUP BY o.schema, o.kind, o.owner, o.acl, o.initial`
+		FROM (` + strings.Join(selects, " UNION ALL ") + `) o GROUP BY o.schema, o.kind, o.owner, o.acl, o.initial, o.untouchable, o.ofextension`
 }
 
 func databaseSurvey() executor.Catalog[surveyed] {
@@ -49,7 +53,7 @@ func databaseSurvey() executor.Catalog[surveyed] {
 		surveySource{"pg_type", "T", grantableTypesSource, inSchemas}, surveySource{"pg_language", "l", languageSource, "true"},
 		surveySource{"pg_foreign_data_wrapper", "F", wrapperSource, "true"}, surveySource{"pg_foreign_server", "S", serverSource, "true"},
 	) + `
-		UNION ALL SELECT 'defaults', n.nspname, ` + defaultACLType + `, pg_get_userbyid(defaclrole), pg_get_userbyid(defaclrole), false, (` + explodeACL + `), NULL, '[""]', NULL
+		UNION ALL SELECT 'defaults', n.nspname, ` + defaultACLType + `, false, false, pg_get_userbyid(defaclrole), pg_get_userbyid(defaclrole), false, (` + explodeACL + `), NULL, '[""]', NULL
 		FROM (SELECT *, defaclacl AS acl FROM pg_default_acl) o LEFT JOIN pg_namespace n ON n.oid = defaclnamespace
 		WHERE defaclobjtype <> 'L' AND defaclrole NOT IN (` + serviceOwners + `) AND (n.oid IS NULL OR n.nspname IN (TABLE schema_names))`}
 }
@@ -88,7 +92,8 @@ func surveyGrants(ctx context.Context, r *executor.Reader, survey executor.Catal
 	await := survey.Start(ctx, r, database, key)
 	serviceRoles, errRoles := itemNames(ctx, r, serviceRoleItem)
 	groups, err := await()
-	grants := fewestGrants(database, groups, serviceRoles, r.KnownServer().Major)
+	defaults, _ := survey.Start(ctx, r, database, "defaults")() // It is the same query.
+	grants := fewestGrants(database, groups, defaults, serviceRoles, r.KnownServer().Major)
 	slices.SortFunc(grants, func(a, b Grant) int {
 		return cmp.Or(cmp.Compare(a.Database, b.Database), cmp.Compare(a.Schema, b.Schema), cmp.Compare(a.Role, b.Role), cmp.Compare(a.String(), b.String()))
 	})

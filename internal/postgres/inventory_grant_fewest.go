@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ type grantScope struct {
 }
 
 // fewestGrants returns grants that never overlap, for each privilege that differs from what the object started with.
-func fewestGrants(database string, groups []surveyed, serviceRoles []string, major int) (grants []Grant) {
+func fewestGrants(database string, groups, defaults []surveyed, serviceRoles []string, major int) (grants []Grant) {
 	scopes := map[grantScope][]surveyed{}
 	for _, group := range groups {
 		scope := grantScope{database: database, creator: group.Creator, on: group.Kind.Family()}
@@ -50,7 +51,7 @@ func fewestGrants(database string, groups []surveyed, serviceRoles []string, maj
 			}
 		}
 		for role := range changed {
-			grants = append(grants, scope.grants(role, groups, changed[role])...)
+			grants = append(grants, scope.grants(role, groups, changed[role], defaults)...)
 		}
 	}
 	return grants
@@ -72,7 +73,7 @@ func (s surveyed) changedGrantees(on acl.ObjectType, major int) []string {
 }
 
 // grants takes all the scope's objects, and those on which the role's privileges have changed.
-func (scope grantScope) grants(role string, all, changed []surveyed) (grants []Grant) {
+func (scope grantScope) grants(role string, all, changed, defaults []surveyed) (grants []Grant) {
 	g := Grant{Role: role, Database: scope.database, Schema: scope.schema, Creator: scope.creator, Type: scope.on, Exclusive: true}
 	switch {
 	case scope.creator != "":
@@ -90,11 +91,19 @@ func (scope grantScope) grants(role string, all, changed []surveyed) (grants []G
 	for _, kinds := range [][]acl.ObjectType{{acl.OnFunction, acl.OnProcedure}, {acl.OnFunction}, {acl.OnProcedure}, {acl.OnTable}, {acl.OnSequence}, {acl.OnType}} {
 		isCovered := func(s surveyed) bool { return slices.Contains(kinds, s.Kind) }
 		covered := filter(changed, isCovered)
-		if len(covered) == 0 || scope.schema == "pg_catalog" {
+		if !slices.ContainsFunc(covered, func(s surveyed) bool { return !s.OfExtension }) || scope.schema == "pg_catalog" {
 			continue
 		}
 		access := covered[0].ACL.Access(role)
-		if !slices.ContainsFunc(all, func(s surveyed) bool { return isCovered(s) && s.ACL.Access(role) != access }) {
+		// What a role holds as an owner says nothing of what it should get on others' objects. A whole schema's grant passes over
+		// untouchable objects, and would take away what default privileges give beyond it.
+		disagrees := func(s surveyed) bool {
+			return isCovered(s) && !s.Untouchable && (s.ACL.Access(role) != access || s.Owner == role)
+		}
+		givesMore := func(d surveyed) bool {
+			return d.Kind == scope.on && cmp.Or(d.Schema, scope.schema) == scope.schema && d.Creator != role && !access.Covers(d.ACL.Access(role))
+		}
+		if !slices.ContainsFunc(all, disagrees) && !slices.ContainsFunc(defaults, givesMore) && !slices.ContainsFunc(covered, func(s surveyed) bool { return s.Untouchable }) {
 			whole := g
 			if len(kinds) == 1 {
 				whole.Type = kinds[0]

@@ -5,7 +5,9 @@ package postgres
 
 // serviceRoles is a subquery for the OIDs of those roles.
 const serviceRoles = `SELECT oid FROM pg_roles WHERE
-	rolname ~ '^(rds(admin|repladmin|topmgr|proxyadmin|writeforwarduser)|cloudsql[a-z_]+|alloydb[a-z_]+|azuresu|azure_pg_admin|neon_superuser)$'
+	rolname ~ '^(rds(admin|repladmin|topmgr|proxyadmin|writeforwarduser)|azuresu|azure_pg_admin|neon_superuser)$'
+	OR rolname ~ '^cloudsql[a-z]' AND to_regrole('cloudsqlsuperuser') IS NOT NULL
+	OR rolname ~ '^alloydb[a-z]' AND to_regrole('alloydbsuperuser') IS NOT NULL
 	OR rolname ~ '^rds_' AND to_regrole('rds_superuser') IS NOT NULL
 	OR rolname ~ '^(azure_superuser|replication)$' AND to_regrole('azure_pg_admin') IS NOT NULL
 	OR rolname ~ '^(cloud_admin|neon_service)$' AND to_regrole('neon_superuser') IS NOT NULL

@@ -100,3 +100,8 @@ func maskIfSecret(name, value string, secret func(string) string) string {
 	}
 	return value
 }
+
+// LooksSecret reports whether an option or a setting would be masked in a preview.
+func LooksSecret(name, value string) bool {
+	return maskIfSecret(name, value, func(string) string { return "" }) != value
+}

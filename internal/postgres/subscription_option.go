@@ -36,6 +36,16 @@ func StoredSubscriptionOptions() []SubscriptionOption {
 	}
 }
 
+// allSubscriptionOptions adds those that have no argument, and that a replacement only carries over.
+func allSubscriptionOptions() []SubscriptionOption {
+	return append(StoredSubscriptionOptions(), []SubscriptionOption{
+		{"password_required", "true", 16, "s.subpasswordrequired::text"},
+		{"run_as_owner", "false", 16, "s.subrunasowner::text"},
+		{"synchronous_commit", "off", 14, "s.subsynccommit"},
+		{"two_phase", "false", 15, "(s.subtwophasestate <> 'd')::text"},
+	}...)
+}
+
 func (o SubscriptionOption) defaultOn(server statement.Server) string {
 	if o.Name == "streaming" && server.AtLeast(18) {
 		return "parallel"
@@ -55,7 +65,7 @@ func (o SubscriptionOption) Check(value string, server statement.Server) error {
 }
 
 func subscriptionOptionsSQL(server statement.Server) string {
-	return "json_build_object(" + sqltext.Join(StoredSubscriptionOptions(), ", ", func(o SubscriptionOption) string {
+	return "json_build_object(" + sqltext.Join(allSubscriptionOptions(), ", ", func(o SubscriptionOption) string {
 		if !server.AtLeast(o.since) {
 			o.column = sqltext.Literal(o.Off)
 		}
@@ -65,7 +75,7 @@ func subscriptionOptionsSQL(server statement.Server) string {
 
 // changesFrom spells the wanted options that differ from have, or from the server's defaults where have lacks them.
 func (want SubscriptionOptions) changesFrom(have SubscriptionOptions, server statement.Server) (changes []string, _ error) {
-	for _, o := range StoredSubscriptionOptions() {
+	for _, o := range allSubscriptionOptions() {
 		value := want[o.Name]
 		if value == DefaultOption {
 			value = o.defaultOn(server)

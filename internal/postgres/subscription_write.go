@@ -32,9 +32,7 @@ func CreateSubscription(want SubscriptionChange, predecessors ...Predecessor) ex
 		r.OnFailure(explainFailure(want.ConnInfo))
 		c := subscriptionCreation{want: want, previewing: r.Previewing()}
 		if len(predecessors) > 0 && predecessors[0].Subscription.Database == want.Database {
-			c.old, c.want.Options = new(predecessors[0].Subscription), maps.Clone(predecessors[0].Subscription.Options)
-			maps.Copy(c.want.Options, want.Options)
-			c.leftSlot = predecessors[0].LeftSlot
+			c.old, c.leftSlot = new(predecessors[0].Subscription), predecessors[0].LeftSlot
 		}
 		have, err := optional(ReadSubscriptionHealth(ctx, r, want.Subscription))
 		if err != nil {
@@ -43,6 +41,10 @@ func CreateSubscription(want SubscriptionChange, predecessors ...Predecessor) ex
 		c.server, c.publisher = r.KnownServer(), AskPublisher(ctx, r, want.Subscription)
 		if err := c.meet(have); err != nil {
 			return statement.Plan{}, err
+		}
+		if c.old != nil {
+			c.want.Options = maps.Clone(c.old.Options)
+			maps.Copy(c.want.Options, want.Options)
 		}
 		if c.closesGap() && (!c.takesOver || c.old.Detached) {
 			r.OnFailure(func(ctx context.Context, r *executor.Reader, err error) error {

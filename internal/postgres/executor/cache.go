@@ -19,7 +19,10 @@ type cache struct {
 	answers     map[cacheKey]*request
 }
 
-type cacheKey struct{ database, sql, args string }
+type cacheKey struct {
+	database, sql, args string
+	path                statement.SearchPath
+}
 
 // cachedCatalog is a catalogReads of any type.
 type cachedCatalog interface{ isCachedCatalog() }
@@ -77,7 +80,7 @@ func (c *cache) isRetired() bool {
 func (e *Executor) enqueueShared(ctx context.Context, database string, q statement.Query) *request {
 	e.cache.mu.Lock()
 	defer e.cache.mu.Unlock()
-	key := cacheKey{database, q.SQL, sqltext.Array(q.Args)}
+	key := cacheKey{database, q.SQL, sqltext.Array(q.Args), q.Path}
 	if r := e.cache.answers[key]; r != nil && r.reusable() {
 		return r
 	}

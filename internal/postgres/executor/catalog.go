@@ -29,6 +29,9 @@ type Catalog[T any] struct {
 
 // Start begins to look up the objects with a key.
 func (k Catalog[T]) Start(ctx context.Context, r *Reader, database, key string) func() ([]T, error) {
+	if r.qualifying {
+		k.Path = statement.CatalogPath
+	}
 	if r.tx != nil {
 		await := r.tx.start(ctx, k.where(key))
 		return func() ([]T, error) {
@@ -77,7 +80,7 @@ func (k Catalog[T]) readWith(ctx context.Context, r *Reader, database, key strin
 	if e.cache.retired || r.uncached {
 		return start(k.where(key)), false
 	}
-	name := cacheKey{database, k.SQL, sqltext.Array(k.Args)}
+	name := cacheKey{database, k.SQL, sqltext.Array(k.Args), k.Path}
 	reads, ok := e.cache.catalogs[name].(*catalogReads[T])
 	if !ok {
 		reads = &catalogReads[T]{single: map[string]*catalogRead[T]{}}

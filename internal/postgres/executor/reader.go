@@ -19,6 +19,7 @@ type Reader struct {
 	executor   *Executor
 	previewing bool
 	uncached   bool
+	qualifying bool
 	forecast   *forecast.Forecast
 	// earlier has the statements of the steps that have been previewed so far, which the forecast does not have yet.
 	earlier []statement.Statement
@@ -32,6 +33,13 @@ type Reader struct {
 
 // Reader returns a reader for a refresh, a rule or a data source.
 func (e *Executor) Reader() *Reader { return &Reader{executor: e} }
+
+// Qualifying returns a reader whose catalogs print every name with its schema, so that the text holds under any search_path.
+func (r *Reader) Qualifying() *Reader {
+	qualifying := *r
+	qualifying.qualifying = true
+	return &qualifying
+}
 
 // Previewing reports whether the reads are for a preview.
 func (r *Reader) Previewing() bool { return r.previewing }

@@ -53,6 +53,14 @@ func (c *Call) Presuming(same bool, err error) (bool, error) {
 	return true, nil
 }
 
+// SQLReader is the reader for SQL text that the state will hold. After an import it qualifies names, since no user has spelt them.
+func (c *Call) SQLReader() *executor.Reader {
+	if c.Imported {
+		return c.Reader.Qualifying()
+	}
+	return c.Reader
+}
+
 // Warn adds a warning. Terraform folds warnings with equal summaries, so a summary names its object.
 func (c *Call) Warn(summary, detail string) {
 	c.diags = append(c.diags, warning(summary, detail))

@@ -3,13 +3,16 @@ package resource
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
+	"github.com/hashicorp/go-cty/cty"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/pgerror"
+	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 )
 
 // Lister finds a resource's objects for terraform query.
@@ -19,6 +22,8 @@ type Lister struct {
 	InDatabase func(ctx context.Context, r *executor.Reader, database string) ([]Listed, error)
 	// Apart names the arguments whose values other list resources give, so that no two listed resources manage one thing.
 	Apart []string
+	// Problem, if set, says of an imported state why the object is left out, or returns "".
+	Problem func(state cty.Value) string
 }
 
 // Listed is one object, by its identity.
@@ -38,10 +43,13 @@ func (l Lister) Find(ctx context.Context, s *Session, onlyDatabase string) ([]Li
 		err       error
 		group     errgroup.Group
 	)
-	if l.InDatabase != nil {
+	if l.InDatabase != nil || onlyDatabase != "" {
 		if databases, err = postgres.OpenDatabases(ctx, r); err != nil {
 			return nil, err
 		}
+	}
+	if onlyDatabase != "" && !slices.Contains(databases, onlyDatabase) {
+		return nil, fmt.Errorf("database is %q, and the admin can enter only %s", onlyDatabase, sqltext.SomeOf(databases))
 	}
 	found := make([][]Listed, 1+len(databases))
 	if l.OnServer != nil {
@@ -51,13 +59,16 @@ func (l Lister) Find(ctx context.Context, s *Session, onlyDatabase string) ([]Li
 		})
 	}
 	for i, database := range databases {
-		if onlyDatabase != "" && database != onlyDatabase {
+		if l.InDatabase == nil || onlyDatabase != "" && database != onlyDatabase {
 			continue
 		}
 		group.Go(func() (err error) {
 			found[1+i], err = l.InDatabase(ctx, r, database)
 			if _, closed := errors.AsType[*pgerror.ClosedError](err); closed || errors.Is(err, pgerror.ErrNotFound) {
-				found[1+i], err = []Listed{{Names: map[string]string{"database": database}, Problem: err.Error()}}, nil
+				if reported := s.closedDatabases.update(instanceKey{id: database}, func(bool) bool { return true }); !reported {
+					found[1+i] = []Listed{{Problem: "all that is in a database, in this list and every other: " + err.Error()}}
+				}
+				return nil
 			}
 			return err
 		})

@@ -53,8 +53,8 @@ func (s ListServer) query(ctx context.Context, req *tfprotov5.ListResourceReques
 	var leftOut []string
 	for i, l := range found {
 		if l.Problem != "" {
-			leftOut = append(leftOut, "\n- "+l.displayName(identity)+": "+l.Problem)
-		} else if read[i].Identity != nil {
+			leftOut = append(leftOut, "\n- "+strings.TrimPrefix(l.displayName(identity)+": "+l.Problem, ": "))
+		} else {
 			if read[i].DisplayName = l.displayName(identity); !req.IncludeResource {
 				read[i].Resource = nil
 			}
@@ -81,7 +81,7 @@ func (f filters) keep(l Listed, identity Identity) bool {
 			return false
 		}
 	}
-	return len(l.Names) == 1 && l.Problem != "" || f.pattern.MatchString(l.displayName(identity))
+	return l.Names == nil || f.pattern.MatchString(l.displayName(identity))
 }
 
 func (l Listed) displayName(identity Identity) string {
@@ -89,7 +89,6 @@ func (l Listed) displayName(identity Identity) string {
 	return strings.Join(names, ".")
 }
 
-// importListed returns no identity for an object that has gone meanwhile.
 func (s ListServer) importListed(ctx context.Context, typeName string, object cty.Type, l Listed) (result tfprotov5.ListResourceResult, _ error) {
 	identity, lister := s.Types[typeName].listing()
 	given, err := encodeIdentity(identity, l)
@@ -109,8 +108,13 @@ func (s ListServer) importListed(ctx context.Context, typeName string, object ct
 		return result, err
 	}
 	state, err := msgpack.Unmarshal(read.NewState.MsgPack, object)
-	if err != nil || state.IsNull() {
+	switch {
+	case err != nil:
 		return result, err
+	case state.IsNull():
+		return result, errors.New("an import does not find it: it has just been dropped, or its name is not in the Unicode form NFC, to which Terraform converts all text")
+	case lister.Problem != nil && lister.Problem(state) != "":
+		return result, errors.New(lister.Problem(state))
 	}
 	values := state.AsValueMap()
 	for _, key := range lister.Apart {

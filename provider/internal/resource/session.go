@@ -26,6 +26,8 @@ type Session struct {
 	imported instanceMap[bool]
 	// refreshed previews the delete of each object in the state, where a plan would have anything to say of that.
 	refreshed instanceMap[func(context.Context, *sqlPreview) diag.Diagnostics]
+	// closedDatabases has those that a list has warned of.
+	closedDatabases instanceMap[bool]
 	// summaries counts the previews of each summary.
 	summaries instanceMap[int]
 }
