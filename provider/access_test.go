@@ -94,12 +94,12 @@ func TestRulesOnAccess(t *testing.T) {
 		}
 		return c
 	}
-	reads := attributes{"role": "picker", "tables": []string{"SELECT"}}
-	writesApples := attributes{"role": "picker", "tables": []string{"INSERT"}, "objects": []string{"apples"}}
+	reads := attributes{"role": "picker", "tables": `["SELECT"]`}
+	writesApples := attributes{"role": "picker", "tables": `["INSERT"]`, "objects": `["apples"]`}
 	checkRules(t, []ruleCase{
-		refuses("a privilege must fit its argument", blocks(attributes{"role": "picker", "sequences": []string{"INSERT"}}), `sequences: A sequence has no privilege "INSERT"`),
-		refuses("a role has one block for all objects", blocks(reads, attributes{"role": "picker", "types": []string{"USAGE"}}), "Merge them"),
-		refuses("no objects is not all objects", blocks(attributes{"role": "picker", "tables": []string{"SELECT"}, "objects": []string{}}), "Leave it out for all objects"),
+		refuses("a privilege must fit its argument", blocks(attributes{"role": "picker", "sequences": `["INSERT"]`}), `sequences: A sequence has no privilege "INSERT"`),
+		refuses("a role has one block for all objects", blocks(reads, attributes{"role": "picker", "types": `["USAGE"]`}), "Merge them"),
+		refuses("no objects is not all objects", blocks(attributes{"role": "picker", "tables": `["SELECT"]`, "objects": `[]`}), "Leave it out for all objects"),
 		refuses("an ignored role has no block", attributes{"ignore_roles": []string{"picker"}}, "ignore_roles"),
 		refuses("a database holds no tables", attributes{"schema": "", "grant": []attributes{reads}}, "Without schema"),
 		refuses("the catalog stays open", attributes{"schema": "pg_catalog"}, "PUBLIC"),

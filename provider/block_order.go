@@ -31,10 +31,10 @@ type unorderedBlocks struct {
 	keys []string
 }
 
-func withStableBlockOrder(server tfprotov5.ProviderServer, p *schema.Provider) stableBlockOrder {
+func withStableBlockOrder(server tfprotov5.ProviderServer, resources map[string]*schema.Resource) stableBlockOrder {
 	s := stableBlockOrder{server, map[string]unorderedBlocks{}}
 	add := func(resource, name string, keys ...string) {
-		s.byType[resource] = unorderedBlocks{p.ResourcesMap[resource].CoreConfigSchema().ImpliedType(), name, keys}
+		s.byType[resource] = unorderedBlocks{resources[resource].CoreConfigSchema().ImpliedType(), name, keys}
 	}
 	add("postgresql_access", "grant", "role", "objects")
 	add("postgresql_row_security", "policy", "name")

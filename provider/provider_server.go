@@ -14,7 +14,8 @@ import (
 func NewServer() tfprotov5.ProviderServer {
 	types := resourceTypes()
 	p := build(types)
-	return resource.ListServer{ProviderServer: atomicUpdates{withStableBlockOrder(customdiff.NewServer(p), p)}, Provider: p, Types: types}
+	server, resources := withPackedLists(customdiff.NewServer(p), p)
+	return resource.ListServer{ProviderServer: atomicUpdates{withStableBlockOrder(server, resources)}, Types: types, Resources: resources, Meta: p.Meta}
 }
 
 // atomicUpdates keeps the prior state after a failed update, as the server does. The SDK would store the planned

@@ -33,12 +33,12 @@ func accessResource() *resource.Definition[postgres.Access] {
 					"Their order does not matter. Privileges may be in any case, or `ALL`.",
 				Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 					"role":       granteeAttribute(),
-					"privileges": attribute.TextList("The privileges on the schema or the database itself."),
-					"tables":     attribute.TextList("The privileges on tables, views, materialized views and foreign tables."),
-					"sequences":  attribute.TextList("The privileges on sequences."),
-					"routines":   attribute.TextList("The privileges on functions, procedures and aggregates."),
-					"types":      attribute.TextList("The privileges on types and domains."),
-					"objects": attribute.TextList("Narrows `tables`, `sequences`, `routines` and `types` to the objects of these names, in their exact case. " +
+					"privileges": attribute.PackedList("The privileges on the schema or the database itself."),
+					"tables":     attribute.PackedList("The privileges on tables, views, materialized views and foreign tables."),
+					"sequences":  attribute.PackedList("The privileges on sequences."),
+					"routines":   attribute.PackedList("The privileges on functions, procedures and aggregates."),
+					"types":      attribute.PackedList("The privileges on types and domains."),
+					"objects": attribute.PackedList("Narrows `tables`, `sequences`, `routines` and `types` to the objects of these names, in their exact case. " +
 						"A routine is `name` for all its overloads, or `name(type, type)`."),
 				}},
 			},
@@ -85,9 +85,6 @@ func accessRules() resource.Rules {
 			resource.WhenEdited(
 				customdiff.When(customdiff.Value(customdiff.Planned("schema"), "is PostgreSQL's own", isSystemSchema)).
 					Reject("schema", "Every role needs what this schema gives to PUBLIC. Use postgresql_grant for single privileges there."),
-				// A list that comes out empty must not reach every object.
-				customdiff.Each("grant").When(customdiff.Configured("objects"), customdiff.Planned("objects").IsEmpty()).
-					Reject("objects", "It cannot be empty. Leave it out for all objects, or leave the block out for none."),
 				customdiff.When().RejectWith("grant", resource.FromPlan(wrongAccessBlock)),
 			),
 			claimAccess(),
@@ -126,9 +123,9 @@ func decodeAccessResource(v attribute.Values) postgres.Access {
 	a := postgres.Access{Database: v.Name("database"), Schema: v.Name("schema"), Ignored: v.Names("ignore_roles")}
 	arguments := accessArguments(a)
 	for _, block := range v.Blocks("grant") {
-		g := postgres.AccessGrant{Role: block.Name("role"), Objects: block.Texts("objects"), Privileges: map[acl.ObjectType]acl.Privileges{}}
+		g := postgres.AccessGrant{Role: block.Name("role"), Objects: attribute.Unpack(block.Text("objects")), Privileges: map[acl.ObjectType]acl.Privileges{}}
 		for key, t := range arguments {
-			g.Privileges[t] = acl.ParsePrivileges(block.Texts(key))
+			g.Privileges[t] = acl.ParsePrivileges(attribute.Unpack(block.Text(key)))
 		}
 		a.Grants = append(a.Grants, g)
 	}
@@ -139,16 +136,18 @@ func wrongAccessBlock(v attribute.Values, server statement.Server) string {
 	a, seen := postgres.Access{Schema: v.Name("schema"), Ignored: v.Names("ignore_roles")}, map[string]bool{}
 	arguments := accessArguments(a)
 	for _, block := range v.Blocks("grant") {
-		role, objects, onContents := block.Text("role"), block.Texts("objects"), false
+		role, objects, onContents := block.Text("role"), attribute.Unpack(block.Text("objects")), false
 		for key, t := range arguments {
-			onContents = onContents || t != a.Container() && len(block.Texts(key)) > 0
-			if problem := wrongPrivilegeOn(t, block.Texts(key), server); problem != "" {
+			onContents = onContents || t != a.Container() && len(attribute.Unpack(block.Text(key))) > 0
+			if problem := wrongPrivilegeOn(t, attribute.Unpack(block.Text(key)), server); problem != "" {
 				return fmt.Sprintf("In the block for %q, %s: %s", role, key, problem)
 			}
 		}
 		switch {
 		case role == "" || strings.ContainsRune(role, 0):
 			return "role must be a role's name, or public."
+		case objects != nil && len(objects) == 0: // A list that comes out empty must not reach every object.
+			return fmt.Sprintf("In the block for %q, objects is empty. Leave it out for all objects, or leave the block out for none.", role)
 		case slices.Contains(a.Ignored, role):
 			return fmt.Sprintf("%q has a block and is in ignore_roles. Take it out of one of them.", role)
 		case a.Schema == "" && (onContents || len(objects) > 0):
@@ -189,9 +188,11 @@ func readAccess(ctx context.Context, c *resource.Call, a postgres.Access) (attri
 	}
 	if c.Imported {
 		found["grant"] = attribute.Each(state.Grants, func(g postgres.AccessGrant) attribute.Map {
-			block := attribute.Map{"role": g.Role, "objects": g.Objects}
+			block := attribute.Map{"role": g.Role, "objects": attribute.Pack(g.Objects)}
 			for key, t := range accessArguments(a) {
-				block[key] = g.Privileges[t].Names()
+				if g.Privileges[t] != 0 {
+					block[key] = attribute.Pack(g.Privileges[t].Names())
+				}
 			}
 			return block
 		})

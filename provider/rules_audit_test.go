@@ -30,7 +30,7 @@ func TestAuditFindsNothing(t *testing.T) {
 	}
 	seeds["postgresql_database"] = append(seeds["postgresql_database"], plantest.Case{Config: attributes{"name": "orchard", "encoding": "UTF8"}})
 	seeds["postgresql_access"] = append(seeds["postgresql_access"], plantest.Case{Config: attributes{"database": "orchard", "schema": "barn", "grant": []attributes{{
-		"role": "picker", "objects": []string{"apples"}, "tables": []string{"SELECT"}, "sequences": []string{"USAGE"}, "routines": []string{"ALL"}, "types": []string{"ALL"},
+		"role": "picker", "objects": `["apples"]`, "tables": `["SELECT"]`, "sequences": `["USAGE"]`, "routines": `["ALL"]`, "types": `["ALL"]`,
 	}}}})
 	seeds["postgresql_subscription"] = append(seeds["postgresql_subscription"], plantest.Case{Config: attributes{
 		"name": "inflow", "publications": []string{"harvest"}, "conninfo_wo": "host=127.0.0.1", "conninfo_wo_version": "1",

@@ -25,7 +25,7 @@ type attributes = plantest.Values
 // plainResources has a configuration of each resource, and what a refresh adds to that configuration's state.
 var plainResources = map[string]struct{ config, computed attributes }{
 	"access": {attributes{
-		"database": "orchard", "schema": "barn", "grant": []attributes{{"role": "picker", "privileges": []string{"USAGE"}}},
+		"database": "orchard", "schema": "barn", "grant": []attributes{{"role": "picker", "privileges": `["USAGE"]`}},
 	}, attributes{"drift": ""}},
 	"database": {attributes{"name": "orchard"}, attributes{
 		"owner": "admin", "template": "template0", "encoding": "UTF8", "lc_collate": "en_US.UTF-8", "lc_ctype": "C",

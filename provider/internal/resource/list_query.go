@@ -26,14 +26,14 @@ func (s ListServer) query(ctx context.Context, req *tfprotov5.ListResourceReques
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := lister.Find(ctx, sessionOf(s.Provider.Meta()), wanted.names["database"])
+	found, err := lister.Find(ctx, sessionOf(s.Meta()), wanted.names["database"])
 	if err != nil {
 		return nil, nil, err
 	}
 	found = slices.DeleteFunc(found, func(l Listed) bool { return !wanted.keep(l, identity) })
 	var (
 		read   = make([]tfprotov5.ListResourceResult, len(found))
-		object = s.Provider.ResourcesMap[req.TypeName].CoreConfigSchema().ImpliedType()
+		object = s.Resources[req.TypeName].CoreConfigSchema().ImpliedType()
 		group  errgroup.Group
 	)
 	group.SetLimit(concurrentReads)

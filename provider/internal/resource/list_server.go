@@ -27,8 +27,10 @@ func (d *Definition[M]) listing() (Identity, Lister) { return d.Identity, d.List
 // ListServer adds to a server of SDK resources what the SDK lacks: list resources, and configuration that is valid.
 type ListServer struct {
 	tfprotov5.ProviderServer
-	Provider *schema.Provider
-	Types    map[string]Type
+	// Resources have the schemas as Terraform knows them, and Meta returns the configured provider.
+	Resources map[string]*schema.Resource
+	Meta      func() any
+	Types     map[string]Type
 }
 
 // patternKey is the filter that every list resource has, beside the names of its resource's identity.
@@ -131,7 +133,7 @@ func (s ListServer) ListResource(ctx context.Context, req *tfprotov5.ListResourc
 
 // GenerateResourceConfig takes the place of the SDK's, which leaves id in.
 func (s ListServer) GenerateResourceConfig(_ context.Context, req *tfprotov5.GenerateResourceConfigRequest) (*tfprotov5.GenerateResourceConfigResponse, error) {
-	object := s.Provider.ResourcesMap[req.TypeName].CoreConfigSchema().ImpliedType()
+	object := s.Resources[req.TypeName].CoreConfigSchema().ImpliedType()
 	state, errState := msgpack.Unmarshal(req.State.MsgPack, object)
 	if errState != nil || state.IsNull() {
 		return nil, cmp.Or(errState, fmt.Errorf("there is no state of a %s to generate configuration from", req.TypeName))
