@@ -45,7 +45,7 @@ func (c accessClaim) Conflict(other accessClaim) string {
 		return fmt.Sprintf("Destroying the grant of %s would revoke what %s gives, %s", other.grant, access, forgetInstead)
 	case c.destroyed && c.place.Overlaps(*other.grant, major):
 		return fmt.Sprintf("Destroying %s would revoke what the grant of %s gives, %s", access, other.grant, forgetInstead)
-	case !c.destroyed && !other.destroyed && c.place.Fights(*other.grant, major):
+	case !c.destroyed && !other.destroyed && c.place.ConflictsWith(*other.grant, major):
 		return fmt.Sprintf("The grant of %s and %s would undo each other on every apply. Move the grant into a grant block, or list %q in ignore_roles.",
 			other.grant, access, other.grant.Role)
 	}
@@ -84,7 +84,7 @@ func claimAccess() schema.CustomizeDiffFunc {
 func claimPlacesOfGrants(key string, declared func(attribute.Values) []postgres.Grant) schema.CustomizeDiffFunc {
 	return claimPlaces(key, func(v attribute.Values) (claims []accessClaim) {
 		for _, g := range declared(v) {
-			if place, ok := g.AccessPlace(); ok {
+			if place, ok := g.CoveringAccess(); ok {
 				claims = append(claims, accessClaim{place: place, grant: &g})
 			}
 		}
@@ -96,7 +96,7 @@ func claimPlacesOfGrants(key string, declared func(attribute.Values) []postgres.
 func claimPlacesOfPolicies() schema.CustomizeDiffFunc {
 	return customdiff.Claim("policy", customdiff.From(func(_ context.Context, plan *customdiff.Values, s *resource.Session) ([]accessClaim, error) {
 		return attribute.Each(declaredPolicies(plan, s.Server()), func(g postgres.Grant) accessClaim {
-			place, _ := g.AccessPlace()
+			place, _ := g.CoveringAccess()
 			return accessClaim{place: place, grant: &g, major: s.Server().Major}
 		}), nil
 	}))

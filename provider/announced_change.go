@@ -15,9 +15,9 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-// A new function, a schema's new owner or a group's new member changes what a postgresql_access must do, and none of its
-// arguments. A replaced function can take policies along. So each announces itself, and a resource that it concerns and that is
-// planned after it is applied again.
+// Some changes affect another resource without changing its arguments. A new function, schema owner or group member affects a
+// postgresql_access, and a replaced function can drop policies. The changing resource records a claim. An affected resource
+// that is planned later sees the claim, and plans an update.
 
 // announcedChange names the schema, the function or the group that changes.
 type announcedChange struct{ database, schema, function, group string }
@@ -28,7 +28,7 @@ func (c announcedChange) Scope() string {
 
 func (announcedChange) Conflict(announcedChange) string { return "" }
 
-// announce takes the values before and after a create or an update. A create has no values before.
+// announce returns a rule that records the changes of a create or an update. On create, prior is empty.
 func announce(changes func(prior, planned attribute.Values, creating bool) []announcedChange) schema.CustomizeDiffFunc {
 	return customdiff.When().Preview(func(ctx context.Context, calls customdiff.Calls, meta any) diag.Diagnostics {
 		session, _ := meta.(*resource.Session)

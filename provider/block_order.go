@@ -12,10 +12,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
-// Terraform compares a set of 500 blocks for ten seconds, and shows an edited block of a set as a remove and an add. So blocks
-// whose order means nothing are a list all the same. It shows a list by position, where one inserted block would change every
-// later one. So these blocks are planned in the order that the state has. The toolkit does not offer this, because it moves
-// values out from under their sensitive marks. These blocks hold only what every role can read in the server's catalogs.
+// Some blocks are a list although their order has no meaning, because Terraform takes ten seconds to compare a set of 500
+// blocks, and shows an edit as a remove and an add. Terraform compares lists by position, so these blocks are planned in the
+// state's order. Reordering can reveal sensitive values, so the toolkit does not offer it. It is safe here, because every
+// role can read these values in the server's catalogs.
 
 // stableBlockOrder reorders the blocks of a configuration before it is planned.
 type stableBlockOrder struct {
@@ -55,12 +55,12 @@ func (u unorderedBlocks) reorder(req *tfprotov5.PlanResourceChangeRequest) error
 		return nil
 	}
 	prior, err := msgpack.Unmarshal(req.PriorState.MsgPack, u.object)
-	if err != nil || !u.areIn(prior) {
+	if err != nil || !u.hasKnownBlocks(prior) {
 		return err
 	}
 	for _, encoded := range []*tfprotov5.DynamicValue{req.Config, req.ProposedNewState} {
 		object, err := msgpack.Unmarshal(encoded.MsgPack, u.object)
-		if err != nil || !u.areIn(object) {
+		if err != nil || !u.hasKnownBlocks(object) {
 			return err
 		}
 		attributes := object.AsValueMap()
@@ -76,7 +76,7 @@ func (u unorderedBlocks) reorder(req *tfprotov5.PlanResourceChangeRequest) error
 	return nil
 }
 
-func (u unorderedBlocks) areIn(object cty.Value) bool {
+func (u unorderedBlocks) hasKnownBlocks(object cty.Value) bool {
 	if object.IsNull() {
 		return false
 	}
@@ -99,7 +99,7 @@ func (u unorderedBlocks) keyOf(block cty.Value) string {
 	return key.String()
 }
 
-// inPriorOrder leaves each block where its key was. The other blocks take the places that have come free, and then follow.
+// inPriorOrder keeps the position of each block whose key is in the state. Other blocks fill the free positions, and the rest are appended.
 func (u unorderedBlocks) inPriorOrder(prior, blocks []cty.Value) []cty.Value {
 	places := map[string]int{}
 	for i, block := range prior {
@@ -119,12 +119,12 @@ func (u unorderedBlocks) inPriorOrder(prior, blocks []cty.Value) []cty.Value {
 		}
 	}
 	// An unknown key may turn out to be one that had a place, and the plan must hold whichever block ends up where.
-	mayMove := anyUnknown && len(others) > 1 && len(blocks)-len(others) < len(prior)
+	positionsAreUnknown := anyUnknown && len(others) > 1 && len(blocks)-len(others) < len(prior)
 	for place := range ordered {
 		if taken[place] {
 			continue
 		}
-		if ordered[place], others = others[0], others[1:]; mayMove {
+		if ordered[place], others = others[0], others[1:]; positionsAreUnknown {
 			ordered[place] = withUnknownArguments(ordered[place])
 		}
 	}

@@ -152,7 +152,7 @@ func listAccess() resource.Lister {
 	return listFromGrants(func(ctx context.Context, r *executor.Reader, grants []postgres.Grant) (listed []resource.Listed) {
 		byPlace := map[[2]string][]postgres.Grant{}
 		for _, g := range grants {
-			if place, ok := g.AccessPlace(); ok && !isSystemSchema(place.Schema) {
+			if place, ok := g.CoveringAccess(); ok && !isSystemSchema(place.Schema) {
 				byPlace[[2]string{place.Database, place.Schema}] = append(byPlace[[2]string{place.Database, place.Schema}], g)
 			}
 		}
@@ -160,7 +160,7 @@ func listAccess() resource.Lister {
 			place, found := postgres.Access{Database: key[0], Schema: key[1]}, resource.Listed{Names: identityNames{"database": key[0], "schema": key[1]}}
 			state, _ := postgres.ReadAccess(ctx, r, place, true) // Its import meets the same error, and reports it.
 			place.Grants = state.Grants
-			if i := slices.IndexFunc(byPlace[key], func(g postgres.Grant) bool { return place.Fights(g, r.KnownServer().Major) }); i >= 0 {
+			if i := slices.IndexFunc(byPlace[key], func(g postgres.Grant) bool { return place.ConflictsWith(g, r.KnownServer().Major) }); i >= 0 {
 				found.Problem = "it would fight the listed grant of " + byPlace[key][i].String() + "; to use it in place of the grants, import it by its ID"
 			}
 			listed = append(listed, found)

@@ -32,18 +32,18 @@ func rowSecurityResource() *resource.Definition[rowSecurityModel] {
 	return &resource.Definition[rowSecurityModel]{
 		Kind: "row security",
 		Description: "One table's row security, with all its policies. A policy that has no block is dropped, and every change is one transaction. " +
-			"Destroy drops the policies and leaves the table closed.",
+			"Destroy drops the policies and leaves row security on, so the roles that are subject to it see no rows.",
 		Schema: map[string]*schema.Schema{
 			"database": attribute.Database(),
 			"schema":   tableSchemaAttribute(),
 			"table":    attribute.ForceNew(attribute.RequiredText("The table. Its partitions have row security of their own, for queries that name them.")),
 			"enabled":  attribute.Flag(true, "Whether the policies are enforced."),
-			"force":    attribute.Flag(false, "Whether they bind the table's owner too."),
+			"force":    attribute.Flag(false, "Whether the policies also apply to the table's owner."),
 			"policy": {
 				Type: schema.TypeList, Optional: true, Description: "The policies, in any order. With none, the roles that row security binds reach no rows.",
 				Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 					"name":        attribute.RequiredText("The policy's name."),
-					"command":     attribute.Choice("What it applies to.", postgres.PolicyCommands()...),
+					"command":     attribute.Choice("The SQL command that the policy applies to.", postgres.PolicyCommands()...),
 					"roles":       roles,
 					"restrictive": attribute.Flag(false, "Whether it narrows what the other policies allow, instead of adding to that."),
 					"using":       attribute.Expression("An SQL condition on the rows that may be read, updated or deleted, compared by meaning."),
@@ -86,10 +86,10 @@ func rowSecurityRules() resource.Rules {
 			policies.Unique(),
 			customdiff.Validate("policy.*.name", checkNameInPolicy),
 			customdiff.Validate("policy.*.roles.*", checkNameInPolicy),
-			policies.When(command.IsAnyCase("insert"), has("using")).Reject("using", "A policy for insert sees no existing rows. Use with_check."),
-			policies.When(command.IsAnyCase("select", "delete"), has("with_check")).Reject("with_check", "A policy for select or delete sees no new rows. Use using."),
+			policies.When(command.IsAnyCase("insert"), has("using")).Reject("using", "using cannot be set when command is insert. Set with_check instead."),
+			policies.When(command.IsAnyCase("select", "delete"), has("with_check")).Reject("with_check", "with_check cannot be set when command is select or delete. Set using instead."),
 		),
-		customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed("schema", "table"))).RejectWith("table", resource.Advice(explainOtherRelation)),
+		customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed("schema", "table"))).RejectWith("table", resource.Advice(explainNotATable)),
 		claimRowSecurity(),
 		customdiff.When(customdiff.Creating()).Then(resource.WarnsAsApplyWill(func(ctx context.Context, _, planned attribute.Values) executor.Write {
 			s := decodeRowSecurity(planned)
@@ -98,7 +98,7 @@ func rowSecurityRules() resource.Rules {
 	}
 }
 
-func explainOtherRelation(ctx context.Context, r *executor.Reader, plan *customdiff.Values) (string, error) {
+func explainNotATable(ctx context.Context, r *executor.Reader, plan *customdiff.Values) (string, error) {
 	planned := attribute.InPlan(plan, customdiff.Planned)
 	like := postgres.RowSecurity{
 		Database: cmp.Or(attribute.InPlan(plan, customdiff.Config).Name("database"), r.Database()), Table: postgres.Table{Schema: planned.Name("schema"), Name: planned.Name("table")},
@@ -109,7 +109,7 @@ func explainOtherRelation(ctx context.Context, r *executor.Reader, plan *customd
 	if other, err := postgres.IsOtherRelation(ctx, r, like); !other {
 		return "", err
 	}
-	return "It is a view or another relation that cannot have row security. Name the table that it reads.", nil
+	return "This is a view or another relation that cannot have row security. Name the underlying table.", nil
 }
 
 func checkNameInPolicy(name string) error {
@@ -148,7 +148,7 @@ func setRowSecurity(_ context.Context, prior, planned rowSecurityModel) executor
 	return postgres.SetRowSecurity(planned.RowSecurity, prior.digests.has)
 }
 
-// deleteRowSecurity leaves the table to a successor, which changes it in one transaction. So it is never closed or open in between.
+// deleteRowSecurity does nothing if the replacement manages the same table, so the policies are never missing in between.
 func deleteRowSecurity(ctx context.Context, s rowSecurityModel) executor.Write {
 	if next, replaced := resource.Successor(ctx); replaced && cmp.Or(next[0], s.Database) == s.Database && next[1] == s.Schema && next[2] == s.Name {
 		return executor.Nothing

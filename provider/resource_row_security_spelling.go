@@ -64,7 +64,7 @@ func (s *policySpellings) encode(ctx context.Context, p postgres.Policy, written
 	return block, cmp.Or(errUsing, errCheck)
 }
 
-// expression takes what cannot be compared for drift, because writing a policy again loses nothing.
+// expression reports drift if the expressions cannot be compared, because writing a policy again is harmless.
 func (s *policySpellings) expression(ctx context.Context, spelling, printed string) (string, error) {
 	written := strings.TrimSpace(spelling)
 	if written == printed {

@@ -35,8 +35,8 @@ type subscriptionModel struct {
 func subscriptionResource() *resource.Definition[subscriptionModel] {
 	return &resource.Definition[subscriptionModel]{
 		Kind: "subscription",
-		Description: "A subscription. One whose slot is lost or gone is replaced, in the way that `on_gap` chooses. " +
-			"A plan names whatever else keeps it from replicating, and has it follow the tables of its publications.",
+		Description: "A subscription. If its slot is lost or gone, it is replaced as `on_gap` says. " +
+			"A plan warns of other faults, and adds newly published tables.",
 		Schema:   subscriptionSchema(),
 		Names:    []string{"name", "database", "publications"},
 		Rules:    slices.Concat(subscriptionRules(), subscriptionOptionRules(), subscriptionGapRules(), subscriptionHealthRules()),
@@ -79,7 +79,7 @@ func subscriptionSchema() map[string]*schema.Schema {
 			DiffSuppressFunc: func(_, _, _ string, d *schema.ResourceData) bool {
 				return d.Id() != "" && !attribute.Of(d).IsSet("conninfo") && !attribute.Of(d).IsSet("conninfo_wo_version")
 			},
-			Description: "The connection string for the publisher. Only a superuser can read it back. A new subscription needs either this or `conninfo_wo`. With neither, an existing one keeps its own.",
+			Description: "The connection string for the publisher. Only a superuser can read it back. A new subscription needs either this or `conninfo_wo`. If neither is set, an existing subscription keeps its connection string.",
 		},
 		"conninfo_wo": {
 			Type: schema.TypeString, Optional: true, Sensitive: true, WriteOnly: true, ValidateFunc: validation.StringIsNotWhiteSpace, RequiredWith: []string{"conninfo_wo_version"},
@@ -93,7 +93,7 @@ func subscriptionSchema() map[string]*schema.Schema {
 		"slot_name":    slot,
 		"create_slot":  attribute.Flag(true, "Whether the slot on the publisher is created and dropped with the subscription."),
 		"copy_data":    attribute.Flag(true, "Whether a table's existing rows are copied when the subscription takes the table on."),
-		"enabled":      attribute.ServerFlag("Whether it replicates. Left out, it starts enabled and is not managed."),
+		"enabled":      attribute.ServerFlag("Whether it replicates. If left out, a new subscription is enabled, and later changes are ignored."),
 		"on_gap": attribute.OneOf(attribute.OptionalText("What a replacement does about the changes that were missed. `recopy` empties the subscribed tables "+
 			"and copies them afresh. `accept` goes on with rows missing. Left out, a plan fails when the slot is lost or gone."), postgres.GapRecopy, postgres.GapAccept),
 		"slot_start_lsn": attribute.OptionalText("The `start_lsn` of the `postgresql_replication_slot` that it uses. " +
@@ -148,14 +148,14 @@ func readSubscription(ctx context.Context, c *resource.Call, stored subscription
 		if status == postgres.SubscriptionStopped || status == postgres.SubscriptionCopyFailing {
 			status = statusStarting
 		}
-		for _, w := range setUpWarnings(found) {
+		for _, w := range configurationWarnings(found) {
 			c.Warn(fmt.Sprintf("%s (%s.%s)", w.Summary, stored.Database, stored.Name), w.Detail)
 		}
 	}
 	encoded := encodeSubscriptionOptions(found.Options)
 	encoded["publications"], encoded["enabled"], encoded["status"] = found.Publications, found.Enabled, status
 	encoded["tables"], encoded[resource.OIDsKey] = attribute.Each(found.Tables, postgres.SubscribedTable.String), statement.OIDs{"name": {found.OID}}
-	encoded[unpublishedKey], encoded[noticeKey] = found.NoteUnpublished(), ""
+	encoded[unpublishedKey], encoded[noticeKey] = found.UnpublishedToRecord(), ""
 	if c.Imported || stored.writtenConnInfo != "" {
 		encoded["conninfo"] = found.ConnInfo
 	}

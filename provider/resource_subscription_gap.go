@@ -23,15 +23,15 @@ func subscriptionGapRules() resource.Rules {
 	var (
 		newSlot = customdiff.And(customdiff.Not(customdiff.Creating()), customdiff.Or(customdiff.Unknown("slot_start_lsn"),
 			customdiff.Transition("slot_start_lsn", "names another slot", func(prior, planned string) (bool, error) { return prior != "" && planned != "", nil })))
-		undecided = customdiff.And(customdiff.Not(customdiff.Unknown("on_gap")), customdiff.Planned("on_gap").IsEmpty())
-		replacing = customdiff.And(customdiff.Replacing(), customdiff.Not(customdiff.Changed("database")))
+		onGapUnset = customdiff.And(customdiff.Not(customdiff.Unknown("on_gap")), customdiff.Planned("on_gap").IsEmpty())
+		replacing  = customdiff.And(customdiff.Replacing(), customdiff.Not(customdiff.Changed("database")))
 		// Terraform plans a tainted resource, and one that a failed apply has left detached, as a plain create.
 		recopies = customdiff.When(customdiff.Planned("on_gap").IsAnyCase(postgres.GapRecopy), customdiff.Or(customdiff.Creating(), replacing))
 	)
 	return resource.Rules{
 		customdiff.When(hasDeadSlot()).Recreate("status"),
 		customdiff.When(newSlot).ForceNew("slot_start_lsn"),
-		customdiff.When(undecided, customdiff.Replacing()).Then(
+		customdiff.When(onGapUnset, customdiff.Replacing()).Then(
 			customdiff.When(customdiff.Or(hasDeadSlot(), newSlot), customdiff.Not(customdiff.Changed("database"))).Reject("",
 				"The subscription's slot is lost, gone or being replaced, or a table was unpublished for a while, so changes on the publisher are missing here and can no longer be sent. "+gapChoices),
 			customdiff.When(customdiff.Or(customdiff.Changed("database"), customdiff.Not(customdiff.Or(hasDeadSlot(), newSlot)))).Warn("Replacing a subscription loses its place",
@@ -45,8 +45,8 @@ func subscriptionGapRules() resource.Rules {
 		customdiff.When(customdiff.Unknown("on_gap"), replacing).Reject("on_gap", "It must be known at plan time when the subscription is replaced."),
 		customdiff.When(customdiff.Planned("on_gap").IsAnyCase(postgres.GapAccept), replacing).Warn("Subscription will go on with rows missing",
 			"Its tables stay as they are, and the changes that it has missed never arrive. No table is copied, not even one that is new to it. "+slotIsRemade),
-		recopies.RejectWith("on_gap", aboutStoredSubscription(recopyObstacle)),
-		recopies.WarnWith("Replacing the subscription empties its tables", aboutStoredSubscription(describeRecopy)),
+		recopies.RejectWith("on_gap", describeReplacedSubscription(recopyObstacle)),
+		recopies.WarnWith("Replacing the subscription empties its tables", describeReplacedSubscription(describeRecopy)),
 	}
 }
 
@@ -59,13 +59,13 @@ func explainUncopiedReplacement(prior, planned attribute.Values) string {
 	return "The new subscription would start from a new slot and copy nothing, so changes in between would be missing. " + gapChoices
 }
 
-const slotIsRemade = "A slot that is still lost or gone by then is made anew on the publisher."
+const slotIsRemade = "If the slot is still lost or missing at apply time, it is created again on the publisher."
 
 func isDead(status string) bool {
 	return status == postgres.SubscriptionSlotLost || status == postgres.SubscriptionSlotGone || status == postgres.SubscriptionChangesMissed
 }
 
-// hasDeadSlot goes by the refresh, unless the configuration has a connection string that the refresh lacked.
+// hasDeadSlot uses the refreshed status, but asks the publisher again if the configuration has a connection string that the refresh lacked.
 func hasDeadSlot() customdiff.Condition {
 	var (
 		refreshedDead = customdiff.Value(customdiff.Prior("status"), "shows a gap", isDead)
@@ -84,9 +84,9 @@ func hasDeadSlot() customdiff.Condition {
 		customdiff.Or(customdiff.And(cannotAsk, refreshedDead), customdiff.And(customdiff.Not(cannotAsk), asked)))
 }
 
-// aboutStoredSubscription describes the subscription that the plan replaces, if the server has one. The delete and the create
+// describeReplacedSubscription describes the subscription that the plan replaces, if the server has one. The delete and the create
 // check all that matters again, so a plan need not fail if the server cannot be asked.
-func aboutStoredSubscription(describe func(context.Context, *executor.Reader, postgres.SubscriptionHealth) string) customdiff.Source[string] {
+func describeReplacedSubscription(describe func(context.Context, *executor.Reader, postgres.SubscriptionHealth) string) customdiff.Source[string] {
 	return resource.Advice(func(ctx context.Context, r *executor.Reader, plan *customdiff.Values) (string, error) {
 		health, err := postgres.ReadSubscriptionHealth(ctx, r, storedSubscription(plan, r))
 		if err != nil {
@@ -112,7 +112,7 @@ func describeRecopy(_ context.Context, _ *executor.Reader, health postgres.Subsc
 	text := "All rows of " + sqltext.SomeOf(names) + " are deleted and copied afresh from the publisher. Readers see these tables incomplete until the copy ends, " +
 		"and it does not begin while enabled is false. A table that is no longer published keeps its rows. " + slotIsRemade
 	if unreadable := health.Publisher.Unreadable(); len(unreadable) > 0 {
-		text += " The apply stops short of that unless the role in conninfo may read " + sqltext.SomeOf(unreadable) + " by then."
+		text += " The apply fails before it empties any table, unless the role in conninfo may read " + sqltext.SomeOf(unreadable) + " by then."
 	}
 	return text
 }

@@ -57,7 +57,7 @@ func reportHealth(ctx context.Context, plan *customdiff.Values, s *resource.Sess
 	if err != nil {
 		return false, nil //nolint:nilerr // The refresh has reported whatever keeps the server from being read.
 	}
-	warnings := append(setUpWarnings(health), workerWarnings(health)...)
+	warnings := append(configurationWarnings(health), workerWarnings(health)...)
 	if added, removed := health.TableChanges(); health.Enabled && len(added)+len(removed) > 0 {
 		lacking, err := postgres.LackingTables(ctx, s.Reader(), health.Database, added)
 		if err != nil {
@@ -73,18 +73,18 @@ func reportHealth(ctx context.Context, plan *customdiff.Values, s *resource.Sess
 	return refreshIsDue, nil
 }
 
-// setUpWarnings are about what can be seen as soon as the subscription has been written.
-func setUpWarnings(health postgres.SubscriptionHealth) []statement.Warning {
+// configurationWarnings are about what can be seen as soon as the subscription has been written.
+func configurationWarnings(health postgres.SubscriptionHealth) []statement.Warning {
 	switch {
 	case health.Status() == postgres.SubscriptionChangesMissed:
 		return []statement.Warning{{Summary: "Subscription has missed changes", Detail: "For a while the publisher did not publish " + sqltext.SomeOf(health.Missed()) +
-			", so the changes of that time never arrive. The next plan asks on_gap what to do."}}
+			", so the changes of that time never arrive. The next plan replaces the subscription as on_gap says, or fails if on_gap is not set."}}
 	case isDead(health.Status()):
 		return []statement.Warning{{Summary: "Subscription has no usable slot", Detail: fmt.Sprintf(
 			"Slot %q is lost or does not exist on the publisher, so nothing is replicated.", cmp.Or(health.Slot, health.Name))}}
 	case len(health.Publisher.Lacks()) > 0:
 		return []statement.Warning{{Summary: "Subscription follows a publication that is missing", Detail: "Publication " +
-			sqltext.Join(health.Publisher.Lacks(), ", ", strconv.Quote) + " does not exist on the publisher. Names are case-sensitive. Correct publications, or create it there. Changes that are made meanwhile never arrive."}}
+			sqltext.Join(health.Publisher.Lacks(), ", ", strconv.Quote) + " does not exist on the publisher. Names are case-sensitive. Correct the publications argument, or create the publication there. Changes that are made meanwhile never arrive."}}
 	case len(health.Tables) == 0 && health.Publisher != nil && health.Publisher.Unreachable != nil:
 		return []statement.Warning{{Summary: "Subscription has no tables", Detail: "Publication " +
 			sqltext.Join(health.Publications, ", ", strconv.Quote) + " is empty or does not exist on the publisher, which cannot be reached from here to find out."}}
@@ -112,8 +112,8 @@ func workerWarnings(health postgres.SubscriptionHealth) (warnings []statement.Wa
 		if health.Worker.ApplyErrors > 0 {
 			failures = fmt.Sprintf(" The server has counted %d failures.", health.Worker.ApplyErrors)
 		}
-		warnings = append(warnings, statement.Warning{Summary: "Subscription has stopped", Detail: "It is enabled and its slot is sound, but its worker keeps failing " +
-			"or has not started." + failures + " The server's log has the cause, such as a conflicting row. If it cannot be removed, replace the subscription with on_gap set."})
+		warnings = append(warnings, statement.Warning{Summary: "Subscription has stopped", Detail: "It is enabled and its slot is usable, but its worker keeps failing " +
+			"or has not started." + failures + " The server's log has the cause, such as a conflicting row. If you cannot remove the cause, replace the subscription with on_gap set."})
 	}
 	return warnings
 }
@@ -123,14 +123,14 @@ func tableWarning(added, removed, lacking []postgres.Table) statement.Warning {
 		return sqltext.SomeOf(attribute.Each(tables, postgres.Table.String))
 	}
 	if len(lacking) > 0 {
-		return statement.Warning{Summary: "Subscriber lacks a published table", Detail: "Create " + list(lacking) + " on the subscriber. Until then no new table is taken on."}
+		return statement.Warning{Summary: "Subscriber lacks a published table", Detail: "Create " + list(lacking) + " on the subscriber. Until then no new table is replicated."}
 	}
 	detail := "The apply refreshes the subscription."
 	if len(added) > 0 {
-		detail += " It takes on " + list(added) + "."
+		detail += " It starts replicating " + list(added) + "."
 	}
 	if len(removed) > 0 {
-		detail += " It stops filling " + list(removed) + ", whose rows stay."
+		detail += " It stops replicating " + list(removed) + ", whose rows stay."
 	}
 	return statement.Warning{Summary: "Subscription's publications have other tables now", Detail: detail}
 }

@@ -17,19 +17,19 @@ import (
 
 func withSubscriptionOptions(attributes map[string]*schema.Schema) map[string]*schema.Schema {
 	attributes["binary"] = attribute.ServerFlag("Whether the publisher sends values in binary form. Needs PostgreSQL 14.")
-	attributes["disable_on_error"] = attribute.ServerFlag("Whether an error disables the subscription, instead of being met again and again. Needs PostgreSQL 15.")
+	attributes["disable_on_error"] = attribute.ServerFlag("Whether an error disables the subscription, instead of retrying the failed change. Needs PostgreSQL 15.")
 	attributes["failover"] = attribute.ServerFlag("Whether the publisher's standbys keep a copy of its slot. A change pauses it for a moment. Needs PostgreSQL 17.")
 	attributes["origin"] = attribute.OneOf(attribute.ServerText(
 		"`any`, or `none` for only the changes that did not reach the publisher by replication. `none` needs PostgreSQL 16."), "any", "none")
 	attributes["streaming"] = attribute.ByMeaning(attribute.OneOf(attribute.ServerText(
 		"Whether large transactions are sent before they commit: `off`, `on` (PostgreSQL 14) or `parallel` (PostgreSQL 16). `true` and `false` work too."),
-		"off", "on", "parallel", "true", "false"), func(prior, planned string) bool { return optionWord(prior) == optionWord(planned) })
+		"off", "on", "parallel", "true", "false"), func(prior, planned string) bool { return normalizeOnOff(prior) == normalizeOnOff(planned) })
 	return attributes
 }
 
 func isFlagOption(o postgres.SubscriptionOption) bool { return o.Off == "false" }
 
-func optionWord(written string) string {
+func normalizeOnOff(written string) string {
 	return strings.NewReplacer("true", "on", "false", "off").Replace(strings.ToLower(written))
 }
 
@@ -39,7 +39,7 @@ func decodeSubscriptionOptions(v attribute.Values, isWanted func(name string) bo
 		if isWanted(o.Name) && isFlagOption(o) {
 			options[o.Name] = strconv.FormatBool(v.Flag(o.Name))
 		} else if isWanted(o.Name) {
-			options[o.Name] = optionWord(v.Text(o.Name))
+			options[o.Name] = normalizeOnOff(v.Text(o.Name))
 		}
 	}
 	return options

@@ -143,8 +143,8 @@ func TestRulesOnRowSecurity(t *testing.T) {
 	second := refuses("one resource speaks for a table", "Merge their policy blocks", attributes{"name": "other"})
 	second.earlier = []ruleCase{{resource: "row_security"}}
 	checkRules(t, []ruleCase{
-		refuses("an insert has no old row", "Use with_check", attributes{"name": "a", "command": "INSERT", "using": "true"}),
-		refuses("a select has no new row", "Use using", attributes{"name": "a", "command": "select", "with_check": "true"}),
+		refuses("an insert has no old row", "Set with_check", attributes{"name": "a", "command": "INSERT", "using": "true"}),
+		refuses("a select has no new row", "Set using", attributes{"name": "a", "command": "select", "with_check": "true"}),
 		refuses("a name is a key", "name", attributes{"name": "a"}, attributes{"name": "a", "using": "true"}),
 		refuses("a name is not cut", "1 to 63 bytes", attributes{"name": strings.Repeat("a", 64)}),
 		refuses("no roles is not every role", "1 item minimum", attributes{"name": "a", "roles": []string{}}),

@@ -62,7 +62,7 @@ func TestNewTableReachesTheSubscriber(t *testing.T) {
 	e.Apply()
 	e.Next()
 	e.Apply()
-	e.Plan().Expect(changes{subscription: update}).ExpectWarning("takes on public.u").Apply()
+	e.Plan().Expect(changes{subscription: update}).ExpectWarning("starts replicating public.u").Apply()
 	e.Await(pg, "SELECT count(*) FROM u", "1")
 
 	e.SQL(pg, "CREATE TABLE v (id int PRIMARY KEY)")

@@ -44,8 +44,8 @@ func (a Access) String() string {
 	return "schema " + a.Database + "." + a.Schema
 }
 
-// door is the privilege that the admin needs to get in.
-func (a Access) door() acl.Privileges {
+// entryPrivilege is the privilege that the admin needs to get in.
+func (a Access) entryPrivilege() acl.Privileges {
 	if a.Schema == "" {
 		return acl.Connect
 	}

@@ -10,8 +10,8 @@ import (
 
 // These compare configurations, and cannot ask the server.
 
-// AccessPlace returns the Access, without grants, that would speak for the grant's objects. It is false if none can.
-func (g Grant) AccessPlace() (Access, bool) {
+// CoveringAccess returns the Access, without grants, that would speak for the grant's objects. It is false if none can.
+func (g Grant) CoveringAccess() (Access, bool) {
 	if g.Type == acl.OnDatabase {
 		return Access{Database: g.Database}, true
 	}
@@ -57,8 +57,8 @@ func isSameGrantee(a, b string) bool {
 	return a == b || strings.EqualFold(a, acl.Public) && strings.EqualFold(b, acl.Public)
 }
 
-// Fights reports whether the access and a grant in its place would undo each other.
-func (a Access) Fights(g Grant, major int) bool {
+// ConflictsWith reports whether the access and a grant in its place would undo each other.
+func (a Access) ConflictsWith(g Grant, major int) bool {
 	if slices.ContainsFunc(a.Ignored, func(role string) bool { return isSameGrantee(role, g.Role) }) {
 		return false
 	}

@@ -60,7 +60,7 @@ func (w wantedAccess) compare(facts accessFacts) accessDifference {
 			changes = target.revocations()
 		}
 		if i == len(d.targets)-1 {
-			changes.keepAdminIn(w.door(), target, facts)
+			changes.keepAdminEntryPrivilege(w.entryPrivilege(), target, facts)
 		}
 		for key, privileges := range changes {
 			n := need{key.accessChange, key.grantee, target.Kind.Family(), target.future}
@@ -159,24 +159,24 @@ func (t accessTarget) revocations() targetChanges {
 	return changes
 }
 
-// keepAdminIn leaves the admin its own door privilege, and gives it one if it would lose its last other way in.
-func (changes targetChanges) keepAdminIn(door acl.Privileges, container accessTarget, facts accessFacts) {
+// keepAdminEntryPrivilege leaves the admin its own USAGE or CONNECT, and gives it one if it would lose its last other way in.
+func (changes targetChanges) keepAdminEntryPrivilege(entryPrivilege acl.Privileges, container accessTarget, facts accessFacts) {
 	losing, gaining := map[string]bool{}, map[string]bool{}
 	for key, privileges := range changes {
 		switch {
-		case privileges&door == 0 || key.Revoke && key.Option:
+		case privileges&entryPrivilege == 0 || key.Revoke && key.Option:
 		case key.Revoke && key.grantee == facts.server.Login && facts.admin != nil && !key.cascaded:
-			changes[key] &^= door
+			changes[key] &^= entryPrivilege
 		case key.Revoke:
 			losing[key.grantee] = true
 		default:
 			gaining[key.grantee] = true
 		}
 	}
-	holds := func(role string) bool { return container.ACL.Access(role).Held&door != 0 }
-	staysIn := slices.ContainsFunc(facts.admin, func(role string) bool { return gaining[role] || holds(role) && !losing[role] })
-	if !staysIn && slices.ContainsFunc(facts.admin, holds) {
-		changes.grant(facts.server.Login, acl.Access{Held: door}, false)
+	holds := func(role string) bool { return container.ACL.Access(role).Held&entryPrivilege != 0 }
+	keepsEntry := slices.ContainsFunc(facts.admin, func(role string) bool { return gaining[role] || holds(role) && !losing[role] })
+	if !keepsEntry && slices.ContainsFunc(facts.admin, holds) {
+		changes.grant(facts.server.Login, acl.Access{Held: entryPrivilege}, false)
 	}
 }
 

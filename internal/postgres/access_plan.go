@@ -11,7 +11,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// planAccess spells a difference. typeRights are the roles whose rights it takes to name the types of routines' arguments.
+// planAccess returns the statements that remove a difference. typeRights are the roles whose rights it takes to name the types of routines' arguments.
 func planAccess(w wantedAccess, facts accessFacts, d accessDifference, typeRights []string) []statement.Statement {
 	counts := map[acl.ObjectType]int{}
 	for _, group := range facts.contents {
@@ -19,7 +19,7 @@ func planAccess(w wantedAccess, facts accessFacts, d accessDifference, typeRight
 	}
 	var (
 		onContents, onContainer []statement.Statement
-		outsiders               []string
+		actorsWithoutUsage      []string
 	)
 	for _, batch := range d.batches {
 		if batch.cascaded {
@@ -32,7 +32,7 @@ func planAccess(w wantedAccess, facts accessFacts, d accessDifference, typeRight
 			if kind.IsRoutine() {
 				rights = append(rights, typeRights...)
 			}
-			commands := spellAccessBatch(w.Access, d, batch, counts[kind.Family()])
+			commands := accessBatchSQL(w.Access, d, batch, counts[kind.Family()])
 			for i := 0; batch.Revoke && !w.revoking && i < len(commands) && d.touchesGrantOption(batch); i++ {
 				commands[i] += " CASCADE"
 			}
@@ -42,16 +42,16 @@ func planAccess(w wantedAccess, facts accessFacts, d accessDifference, typeRight
 			}
 			lend, takeBack := lendGrantOption(w.Schema, facts, d, batch)
 			if onContents = append(onContents, slices.Concat(actingAs("", lend, rights), actingAs(actor, commands, rights), actingAs("", takeBack, rights))...); actor != "" && facts.container.ACL.Access(actor).Held&acl.Usage == 0 {
-				outsiders = append(outsiders, actor)
+				actorsWithoutUsage = append(actorsWithoutUsage, actor)
 			}
 		}
 	}
-	if len(outsiders) == 0 {
+	if len(actorsWithoutUsage) == 0 {
 		return append(onContents, onContainer...)
 	}
 	// A role cannot name an object without USAGE on its schema. No other session sees this, since the transaction revokes it again.
 	usage := func(revoke bool) []statement.Statement {
-		sql := acl.Change{Revoke: revoke, Privileges: acl.Usage}.SQL(sqltext.Identifiers(slices.Compact(slices.Sorted(slices.Values(outsiders)))), "SCHEMA "+sqltext.Identifier(w.Schema), "")
+		sql := acl.Change{Revoke: revoke, Privileges: acl.Usage}.SQL(sqltext.Identifiers(slices.Compact(slices.Sorted(slices.Values(actorsWithoutUsage)))), "SCHEMA "+sqltext.Identifier(w.Schema), "")
 		return actingAs(facts.container.Owner, []string{sql}, []string{facts.container.Owner})
 	}
 	return slices.Concat(usage(false), onContents, usage(true), onContainer)
@@ -98,8 +98,8 @@ func (d accessDifference) touchesGrantOption(batch accessBatch) bool {
 	})
 }
 
-// spellAccessBatch takes how many objects of the batch's family the schema has, an extension's included.
-func spellAccessBatch(a Access, d accessDifference, batch accessBatch, inSchema int) (commands []string) {
+// accessBatchSQL takes how many objects of the batch's family the schema has, an extension's included.
+func accessBatchSQL(a Access, d accessDifference, batch accessBatch, inSchema int) (commands []string) {
 	first, grantees := d.targets[batch.targets[0]], sqltext.Identifiers(batch.grantees)
 	on := grantChange{Grant: a.grantOn(first.Kind.Family(), AccessGrant{})}
 	keyword, objects := on.Type.Keyword(), d.objects(batch.targets)
@@ -118,8 +118,8 @@ func spellAccessBatch(a Access, d accessDifference, batch accessBatch, inSchema 
 	return []string{batch.SQL(grantees, keyword+" "+sqltext.Join(objects, ", ", on.spell), "")}
 }
 
-// checkAccessApplied fails if the server has answered a statement with a mere warning. An object or a role that has come
-// since the first read counts as made after the change.
+// checkAccessApplied fails if the server has answered a statement with a mere warning. Objects and roles that have been created
+// since the first read are ignored.
 func checkAccessApplied(sent, left accessDifference) error {
 	type change struct {
 		accessChange
@@ -153,21 +153,48 @@ func accessWarnings(w wantedAccess, facts accessFacts, d accessDifference) (warn
 	}
 	if !facts.server.Superuser {
 		for _, role := range facts.roles {
-			if role.Superuser && role.OutOfReach && slices.ContainsFunc(d.batches, func(batch accessBatch) bool { return slices.Contains(d.owners(batch), role.Name) }) {
+			if role.Superuser && role.AdminCannotActFor && slices.ContainsFunc(d.batches, func(batch accessBatch) bool { return slices.Contains(d.owners(batch), role.Name) }) {
 				warnings = append(warnings, statement.Warning{Summary: "The admin cannot change all privileges in " + w.String(), Detail: fmt.Sprintf(
-					"Some are on objects of the superuser %q, for whom it cannot act. Unless the server allows it anyway, the apply fails and changes nothing. Give those objects another owner.", role.Name)})
+					"Some privileges are on objects of the superuser %q, whose rights the provider's role cannot borrow. Unless the server allows it anyway, the apply fails and changes nothing. Give those objects another owner.", role.Name)})
 			}
 		}
 	}
 	var uncovered []string
 	for _, role := range facts.roles {
-		if role.Creates && role.OutOfReach && !role.Superuser && w.Schema != "" && !w.revoking {
+		if role.Creates && role.AdminCannotActFor && !role.Superuser && w.Schema != "" && !w.revoking {
 			uncovered = append(uncovered, sqltext.Identifier(role.Name))
 		}
 	}
 	if len(uncovered) > 0 {
-		warnings = append(warnings, statement.Warning{Summary: "The admin cannot set some roles' default privileges in " + w.String(), Detail: "What " + sqltext.SomeOf(uncovered) +
-			" make in the schema gets its privileges only at a later apply. To cover those objects at once, grant the admin those roles WITH ADMIN OPTION."})
+		warnings = append(warnings, statement.Warning{Summary: "The admin cannot set some roles' default privileges in " + w.String(), Detail: "Objects that " + sqltext.SomeOf(uncovered) +
+			" create in the schema get their privileges only at the next apply. To cover those objects at once, grant the admin those roles WITH ADMIN OPTION."})
 	}
 	return warnings
+}
+
+// lendGrantOption returns the statements around a grantor's revoke on columns. Only the grantor can revoke, and PostgreSQL leaves
+// such a privilege behind when the grantor loses its option on the table. No other session sees the option.
+func lendGrantOption(schema string, facts accessFacts, d accessDifference, batch accessBatch) (lend, takeBack []string) {
+	grantor, lent := sqltext.Identifier(batch.Grantor), map[string]bool{}
+	for _, i := range batch.targets {
+		for j := 0; batch.Grantor != "" && d.targets[i].Kind == acl.OnColumn && j < len(d.targets[i].Names); j++ {
+			table := d.targets[i].Names[j]
+			var onTable acl.Access
+			for _, group := range facts.contents {
+				if group.Kind == acl.OnTable && slices.Contains(group.Names, table) {
+					onTable = group.ACL.Access(batch.Grantor)
+				}
+			}
+			lacking := batch.Privileges &^ onTable.With(d.targets[i].ACL.Access(batch.Grantor)).Grantable
+			if on := "TABLE " + sqltext.Identifier(schema, table); lacking != 0 && !lent[table] {
+				lent[table], lend = true, append(lend, acl.Change{Option: true, Privileges: lacking}.SQL(grantor, on, ""))
+				for _, revoke := range []acl.Change{{Revoke: true, Option: true, Privileges: lacking & onTable.Held}, {Revoke: true, Privileges: lacking &^ onTable.Held}} {
+					if revoke.Privileges != 0 {
+						takeBack = append(takeBack, revoke.SQL(grantor, on, ""))
+					}
+				}
+			}
+		}
+	}
+	return lend, takeBack
 }

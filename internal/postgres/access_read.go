@@ -29,8 +29,8 @@ type accessFacts struct {
 type accessRole struct {
 	Name               string
 	Superuser, Creates bool
-	// OutOfReach says that the admin cannot act for the role, and so cannot set its default privileges.
-	OutOfReach bool
+	// AdminCannotActFor says that the admin cannot act for the role, and so cannot set its default privileges.
+	AdminCannotActFor bool
 }
 
 // Every table has a row type, and every type an array type, whose privileges follow from the table's or the type's own.
@@ -87,7 +87,7 @@ func accessRolesQuery(schema string, mayCreate, ignored []string, server stateme
 		creators AS (SELECT oid FROM holders UNION SELECT member FROM creators JOIN pg_auth_members ON roleid = creators.oid
 			WHERE `+inherits+` AND pg_get_userbyid(member) !~ '^`+executor.TemporaryRolePrefix+`')
 		SELECT r.rolname AS name, r.rolsuper AS superuser, creates,
-			NOT pg_has_role(r.oid, 'USAGE') AND (r.rolsuper OR r.oid NOT IN (SELECT oid FROM holders) AND NOT `+borrowable+`) AS outofreach
+			NOT pg_has_role(r.oid, 'USAGE') AND (r.rolsuper OR r.oid NOT IN (SELECT oid FROM holders) AND NOT `+borrowable+`) AS admincannotactfor
 		FROM pg_roles r, LATERAL (SELECT r.rolname !~ '^(pg_|`+executor.TemporaryRolePrefix+`)' AND (r.rolsuper OR r.oid IN (SELECT oid FROM creators)
 			OR 'public' = ANY ($2::name[]) OR 0 IN (SELECT grantee FROM kept)) AS creates) c
 		WHERE creates OR r.oid IN (SELECT defaclrole FROM pg_default_acl, place WHERE defaclnamespace = place.oid) ORDER BY 1`,

@@ -16,7 +16,7 @@ type wantedAccess struct {
 	Access
 	// narrowed has a selection for each grant that names objects, and each type that the grant has privileges on.
 	narrowed [][]*selection
-	// revoking turns it around: what it gives is revoked, and nothing else changes.
+	// revoking means that the listed privileges are revoked instead of granted, and nothing else changes.
 	revoking bool
 }
 
@@ -101,7 +101,7 @@ func (w wantedAccess) targets(facts accessFacts) (targets []accessTarget, missin
 	for _, selections := range w.narrowed {
 		for _, object := range selections[0].Objects {
 			if !found[selections[0].Role+"\x00"+object] {
-				missing = append(missing, fmt.Sprintf("%q, named for %q, does not exist or takes none of those privileges", object, selections[0].Role))
+				missing = append(missing, fmt.Sprintf("object %q in the grant block for %q does not exist, or none of the block's privileges apply to it", object, selections[0].Role))
 			}
 		}
 	}
@@ -147,7 +147,7 @@ func futureTargets(facts accessFacts, onAll map[acl.ObjectType]map[string]acl.Pr
 	}
 	for _, t := range ContentTypes() {
 		for _, role := range facts.roles {
-			if role.OutOfReach || facts.container.Kind != acl.OnSchema {
+			if role.AdminCannotActFor || facts.container.Kind != acl.OnSchema {
 				continue
 			}
 			target := accessTarget{securables: securables{Kind: t, Owner: role.Name, ACL: stored[[2]string{role.Name, string(t)}]}, future: true}

@@ -30,8 +30,8 @@ type Predecessor struct {
 	Publication Publication
 	// Subscription is set for a subscription.
 	Subscription SubscriptionHealth
-	// LeftSlot is a subscription's own slot, if its delete cannot reach the publisher. A delete never has a write-only conninfo.
-	LeftSlot string
+	// SlotToDrop is a subscription's own slot, if its delete cannot reach the publisher. A delete never has a write-only conninfo.
+	SlotToDrop string
 	// Closed has the extensionPrivilege of all that somebody has revoked from PUBLIC on an extension's objects.
 	Closed []string
 	// ClosedSchema is what a new database gives PUBLIC on its public schema, and this one did not.

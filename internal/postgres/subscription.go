@@ -84,8 +84,8 @@ func ReadSubscription(ctx context.Context, r *executor.Reader, like Subscription
 // youngWorker is the age in seconds under which a worker may be one that is about to fail again.
 const youngWorker = 0.5
 
-// settledWorker takes a second look at a young worker. Another worker as young as the first has failed and started again.
-func settledWorker(ctx context.Context, r *executor.Reader, s Subscription) (Worker, error) {
+// recheckNewWorker takes a second look at a young worker. Another worker as young as the first has failed and started again.
+func recheckNewWorker(ctx context.Context, r *executor.Reader, s Subscription) (Worker, error) {
 	isYoung := func(w Worker) bool { return w.Seconds != nil && *w.Seconds < youngWorker }
 	if !isYoung(s.Worker) {
 		return s.Worker, nil

@@ -23,21 +23,21 @@ type subscriptionCreation struct {
 	publisher Publisher
 	// previewing says that the delete of a replacement has not run yet.
 	previewing bool
-	// old is the subscription that this one succeeds, if any. takesOver says that no delete has dealt with it.
+	// old is the subscription that this one replaces, if any. takesOver says that no delete has dealt with it.
 	old       *SubscriptionHealth
 	takesOver bool
-	// leftSlot is the old subscription's slot, if that is still to be dropped.
-	leftSlot string
+	// oldSlotToDrop is the old subscription's slot, if that is still to be dropped.
+	oldSlotToDrop string
 	// tables are all of the database's, for a recopy.
 	tables []subscriberTable
 }
 
-// meet decides about a subscription that has the wanted name already.
-func (c *subscriptionCreation) meet(have *SubscriptionHealth) error {
+// handleExisting decides about a subscription that has the wanted name already.
+func (c *subscriptionCreation) handleExisting(have *SubscriptionHealth) error {
 	if have == nil || c.want.OnGap == "" { // The delete has dropped it, or has said that it could not.
-		c.leftSlot = ""
-	} else if slot := c.publisher.Slot; have.Detached && c.want.CreateSlot && c.leftSlot == "" && slot != nil && !slot.Active {
-		c.leftSlot = slot.Name // An earlier apply has detached the subscription from it, and then failed.
+		c.oldSlotToDrop = ""
+	} else if slot := c.publisher.Slot; have.Detached && c.want.CreateSlot && c.oldSlotToDrop == "" && slot != nil && !slot.Active {
+		c.oldSlotToDrop = slot.Name // An earlier apply has detached the subscription from it, and then failed.
 	}
 	switch {
 	case have == nil, c.old != nil && (c.previewing || have.Detached && c.want.OnGap != ""):
@@ -46,15 +46,17 @@ func (c *subscriptionCreation) meet(have *SubscriptionHealth) error {
 		c.old, c.takesOver = have, true
 		return nil
 	case have.Detached:
-		return fmt.Errorf(`subscription %q is there without a slot, as after a replacement that did not finish, and its tables may lack rows; `+
+		return fmt.Errorf(`subscription %q exists but has no slot, as after a replacement that did not finish, and its tables may lack rows; `+
 			`set on_gap to "recopy" or "accept"`, have.Name)
 	}
 	return pgerror.Exists("subscription", have.Name)
 }
 
-func (c *subscriptionCreation) closesGap() bool { return c.old != nil && c.want.OnGap != "" }
+func (c *subscriptionCreation) replacesWithOnGap() bool { return c.old != nil && c.want.OnGap != "" }
 
-func (c *subscriptionCreation) recopies() bool { return c.closesGap() && c.want.OnGap == GapRecopy }
+func (c *subscriptionCreation) recopies() bool {
+	return c.replacesWithOnGap() && c.want.OnGap == GapRecopy
+}
 
 func (c *subscriptionCreation) plan() (plan statement.Plan, err error) {
 	options, err := c.want.Options.changesFrom(nil, c.server)
@@ -62,7 +64,7 @@ func (c *subscriptionCreation) plan() (plan statement.Plan, err error) {
 		return plan, err
 	}
 	var dropOld, truncate []statement.Statement
-	if c.closesGap() {
+	if c.replacesWithOnGap() {
 		c.want.CopyData = c.recopies()
 		dropOld = append(dropOld, statement.New("DROP SUBSCRIPTION IF EXISTS "+sqltext.Identifier(c.want.Name), c.old.Owner))
 	}
@@ -84,23 +86,23 @@ func (c *subscriptionCreation) plan() (plan statement.Plan, err error) {
 	if bySubscriber || len(truncate) > 0 && !c.publisher.ListsTables {
 		plan.Steps = append(plan.Steps, c.trial(dropOld))
 	}
-	if c.leftSlot != "" {
-		plan.Steps = append(plan.Steps, c.planLeftSlotDrop()...)
+	if c.oldSlotToDrop != "" {
+		plan.Steps = append(plan.Steps, c.planOldSlotDrop()...)
 	}
 	plan.Warnings = c.warnOfUncopiedTables()
 	var steps []statement.Step
 	if bySubscriber {
-		steps, err = c.withSlotBySubscriber(options, dropOld, truncate)
+		steps, err = c.planWithServerCreatedSlot(options, dropOld, truncate)
 	} else {
-		steps, err = c.withSlotByProvider(options, dropOld, truncate)
+		steps, err = c.planWithProviderCreatedSlot(options, dropOld, truncate)
 	}
 	plan.Steps = append(plan.Steps, steps...)
 	return plan, err
 }
 
-// planLeftSlotDrop has the subscriber drop the slot if the provider cannot, which it does only along with the subscription.
-func (c *subscriptionCreation) planLeftSlotDrop() []statement.Step {
-	sameName := c.leftSlot == c.want.slotName()
+// planOldSlotDrop has the subscriber drop the slot if the provider cannot, which it does only along with the subscription.
+func (c *subscriptionCreation) planOldSlotDrop() []statement.Step {
+	sameName := c.oldSlotToDrop == c.want.slotName()
 	if sameName && !c.want.CreateSlot { // The successor goes on with it.
 		return nil
 	}
@@ -108,10 +110,10 @@ func (c *subscriptionCreation) planLeftSlotDrop() []statement.Step {
 		if sameName {
 			c.publisher.Slot = nil
 		}
-		return []statement.Step{c.publisher.planSlotDrop(c.leftSlot)}
+		return []statement.Step{c.publisher.planSlotDrop(c.oldSlotToDrop)}
 	}
 	old := c.old.Subscription
-	old.Name, old.Slot = c.want.Name, c.leftSlot
+	old.Name, old.Slot = c.want.Name, c.oldSlotToDrop
 	attach := statement.New(alterSubscription(old.Name)+" SET (slot_name = "+sqltext.Literal(old.Slot)+")", old.Owner)
 	drop := planSubscriptionDrop(old, true).Steps[0]
 	drop.Continues, drop.Undo = true, []statement.Step{planDetachment(old, old.Name)}
@@ -120,7 +122,7 @@ func (c *subscriptionCreation) planLeftSlotDrop() []statement.Step {
 
 // warnOfUncopiedTables is for an accepted gap: PostgreSQL copies all of a new subscription's tables or none.
 func (c *subscriptionCreation) warnOfUncopiedTables() []statement.Warning {
-	if !c.closesGap() || c.recopies() {
+	if !c.replacesWithOnGap() || c.recopies() {
 		return nil
 	}
 	added, _ := SubscriptionHealth{Tables: c.old.Tables, Publisher: &c.publisher}.TableChanges()
@@ -169,8 +171,8 @@ func (c *subscriptionCreation) create(createSlot, enabled bool, options []string
 		" PUBLICATION "+sqltext.Identifiers(c.want.Publications)+" WITH ("+strings.Join(options, ", ")+")")
 }
 
-// trial meets most causes of failure where the statement can be hidden from the log, and finds the tables that a recopy
-// would empty and not fill again.
+// trial runs the create in a transaction that is rolled back, so that most errors occur while the connection string can be
+// kept out of the log. It also finds the tables that a recopy would empty and not fill again.
 func (c *subscriptionCreation) trial(dropOld []statement.Statement) statement.Step {
 	var emptied []string
 	if c.recopies() {
@@ -190,7 +192,7 @@ func (c *subscriptionCreation) trial(dropOld []statement.Statement) statement.St
 	}
 }
 
-func (c *subscriptionCreation) withSlotBySubscriber(options []string, dropOld, truncate []statement.Statement) ([]statement.Step, error) {
+func (c *subscriptionCreation) planWithServerCreatedSlot(options []string, dropOld, truncate []statement.Statement) ([]statement.Step, error) {
 	if c.publisher.IsSubscriber && !c.previewing {
 		return nil, fmt.Errorf("conninfo names this same server, where CREATE SUBSCRIPTION would wait for itself, and the provider cannot make the slot, since %w; "+
 			"make the slot with postgresql_replication_slot, and set create_slot = false", c.publisher.Unreachable)
@@ -213,13 +215,13 @@ func (c *subscriptionCreation) withSlotBySubscriber(options []string, dropOld, t
 	return append(steps, statement.Step{Database: c.want.Database, Statements: truncate, Continues: true, Undo: abandon}), nil
 }
 
-func (c *subscriptionCreation) withSlotByProvider(options []string, dropOld, truncate []statement.Statement) (steps []statement.Step, _ error) {
+func (c *subscriptionCreation) planWithProviderCreatedSlot(options []string, dropOld, truncate []statement.Statement) (steps []statement.Step, _ error) {
 	slot := Slot{Name: c.want.slotName(), Plugin: "pgoutput", Failover: slices.ContainsFunc(options, isFailoverChange)}
 	subscribe := statement.Step{
 		Database:   c.want.Database,
 		Statements: slices.Concat(dropOld, c.subscribe(options), truncate),
 	}
-	remakes := c.closesGap() && c.publisher.HasDeadSlot()
+	remakes := c.replacesWithOnGap() && c.publisher.HasDeadSlot()
 	if remakes && (!c.want.CreateSlot || c.takesOver) {
 		steps = append(steps, c.publisher.planSlotDrop(slot.Name))
 	}

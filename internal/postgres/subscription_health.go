@@ -23,8 +23,8 @@ const (
 type SubscriptionHealth struct {
 	Subscription
 	Tables []SubscribedTable
-	// HasSpareTables says that the database has tables which the subscription does not fill, and so could take on.
-	HasSpareTables bool
+	// HasUnsubscribedTables says that the database has tables which the subscription does not fill, and so could take on.
+	HasUnsubscribedTables bool
 	// Unpublished names the tables that an earlier read has found subscribed and not published.
 	Unpublished []string
 	// Publisher is nil unless the publisher has been asked.
@@ -67,14 +67,14 @@ func ReadSubscriptionHealth(ctx context.Context, r *executor.Reader, like Subscr
 	}
 	rows, err := awaitTables()
 	tables, err := first(rows, err, "subscription", like.Name)
-	return SubscriptionHealth{Subscription: found, Tables: tables.Tables, HasSpareTables: tables.Spare}, err
+	return SubscriptionHealth{Subscription: found, Tables: tables.Tables, HasUnsubscribedTables: tables.Spare}, err
 }
 
-// Diagnose finds out whether the worker lasts, and asks the publisher if its answer could matter.
+// Diagnose finds out whether the worker keeps restarting, and asks the publisher if its answer could matter.
 func (h *SubscriptionHealth) Diagnose(ctx context.Context, r *executor.Reader) (err error) {
-	h.Worker, err = settledWorker(ctx, r, h.Subscription)
+	h.Worker, err = recheckNewWorker(ctx, r, h.Subscription)
 	// Without a spare table it has nothing to take on. Before PostgreSQL 18, a dropped publication stops the worker at the next change.
-	if err == nil && (!h.Enabled || !h.Worker.Receiving || len(h.Tables) == 0 || len(h.Unpublished) > 0 || h.HasSpareTables || r.KnownServer().AtLeast(18)) {
+	if err == nil && (!h.Enabled || !h.Worker.Receiving || len(h.Tables) == 0 || len(h.Unpublished) > 0 || h.HasUnsubscribedTables || r.KnownServer().AtLeast(18)) {
 		h.AskPublisher(ctx, r)
 	}
 	return err
@@ -118,13 +118,13 @@ func (h SubscriptionHealth) Missed() []string {
 		return nil
 	}
 	now := h.unpublishedNow()
-	return filter(h.NoteUnpublished(), func(name string) bool {
+	return filter(h.UnpublishedToRecord(), func(name string) bool {
 		return h.Publisher != nil && h.Publisher.ListsTables && !slices.Contains(now, name)
 	})
 }
 
-// NoteUnpublished returns the Unpublished for the next read.
-func (h SubscriptionHealth) NoteUnpublished() (names []string) {
+// UnpublishedToRecord returns the Unpublished for the next read.
+func (h SubscriptionHealth) UnpublishedToRecord() (names []string) {
 	noted := setOf(slices.Concat(h.Unpublished, h.unpublishedNow()))
 	for _, t := range h.Tables {
 		if noted[t.String()] {

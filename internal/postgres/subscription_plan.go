@@ -16,7 +16,7 @@ func subscriptionNamed(name string) statement.Query {
 
 func alterSubscription(name string) string { return "ALTER SUBSCRIPTION " + sqltext.Identifier(name) }
 
-// repeatable is the Done of a statement that no transaction can hold, and that is safe to repeat.
+// repeatable returns a Done query that is always false, so that the statement is sent again after a lost connection.
 func repeatable() *statement.Query { return new(statement.Select("SELECT WHERE false")) }
 
 func planSubscriptionUpdate(have Subscription, want SubscriptionChange, server statement.Server) (statement.Plan, error) {

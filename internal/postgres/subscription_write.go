@@ -26,27 +26,27 @@ type SubscriptionChange struct {
 	SendConnInfo, Refresh bool
 }
 
-// CreateSubscription makes a subscription. With OnGap set, it succeeds one that has been replaced or whose slot is dead.
+// CreateSubscription makes a subscription. With OnGap set, it takes the place of a subscription that is being replaced or whose slot is dead.
 func CreateSubscription(want SubscriptionChange, predecessors ...Predecessor) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
 		r.OnFailure(explainFailure(want.ConnInfo))
 		c := subscriptionCreation{want: want, previewing: r.Previewing()}
 		if len(predecessors) > 0 && predecessors[0].Subscription.Database == want.Database {
-			c.old, c.leftSlot = new(predecessors[0].Subscription), predecessors[0].LeftSlot
+			c.old, c.oldSlotToDrop = new(predecessors[0].Subscription), predecessors[0].SlotToDrop
 		}
 		have, err := optional(ReadSubscriptionHealth(ctx, r, want.Subscription))
 		if err != nil {
 			return statement.Plan{}, err
 		}
 		c.server, c.publisher = r.KnownServer(), AskPublisher(ctx, r, want.Subscription)
-		if err := c.meet(have); err != nil {
+		if err := c.handleExisting(have); err != nil {
 			return statement.Plan{}, err
 		}
 		if c.old != nil {
 			c.want.Options = maps.Clone(c.old.Options)
 			maps.Copy(c.want.Options, want.Options)
 		}
-		if c.closesGap() && (!c.takesOver || c.old.Detached) {
+		if c.replacesWithOnGap() && (!c.takesOver || c.old.Detached) {
 			r.OnFailure(func(ctx context.Context, r *executor.Reader, err error) error {
 				return notReplaced(true, explainFailure(want.ConnInfo)(ctx, r, err))
 			})
@@ -109,7 +109,7 @@ func DetachSubscription(like Subscription, dropSlot bool, successor Subscription
 		have.ConnInfo, have.Slot = cmp.Or(have.ConnInfo, like.ConnInfo), cmp.Or(have.Slot, like.slotName())
 		publisher := AskPublisher(ctx, r, have)
 		steps := []statement.Step{planDetachment(have, successor.Name)}
-		if publisher.Unreachable == nil { // Otherwise the create drops the slot: see [Predecessor.LeftSlot].
+		if publisher.Unreachable == nil { // Otherwise the create drops the slot: see [Predecessor.SlotToDrop].
 			steps = append(steps, publisher.planSlotDrop(have.Slot))
 		}
 		return statement.Plan{Steps: steps}, nil
@@ -125,7 +125,7 @@ func SubscriptionPredecessor(ctx context.Context, r *executor.Reader, like Subsc
 	}
 	predecessor := Predecessor{Subscription: old}
 	if err == nil && ownsSlot && AskPublisher(ctx, r, old.Subscription).Unreachable != nil {
-		predecessor.LeftSlot = cmp.Or(old.Slot, like.slotName())
+		predecessor.SlotToDrop = cmp.Or(old.Slot, like.slotName())
 	}
 	return predecessor, err
 }
