@@ -96,6 +96,9 @@ func TestRandomServerIsAdoptedAndRebuilt(t *testing.T) {
 		t.Run(seed, func(t *testing.T) {
 			e := acctest.New(t, withQuery())
 			tables, access := randomServer(rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(seed))), 18)))
+			if e.Major() < 15 { // A new database's public schema then belongs to the superuser.
+				tables = regexp.MustCompile(`(?m)^\\connect .*$`).ReplaceAllString(tables, "$0\nALTER SCHEMA public OWNER TO "+e.Admin()+";")
+			}
 			e.SQL(pg, tables)
 			e.SQL(pg, access)
 			adopt(t, e, readExample(t, "query", queryFile))

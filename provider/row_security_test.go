@@ -172,10 +172,10 @@ func TestPolicyEditsThatThePlannerHidesAreApplied(t *testing.T) {
 func TestPolicyComesBackWithItsReplacedFunction(t *testing.T) {
 	e := acctest.New(t)
 	e.SQL(pg, "CREATE TABLE docs (org int)")
-	e.Config(hcl(`@function.org name = "org"; returns = "int"; language = "sql"; body = "SELECT 1"; drop_cascade = true`,
+	e.Config(hcl(`@function.org name = "org"; returns = "int"; language = "sql"; body = "SELECT 1::int"; drop_cascade = true`,
 		`@row_security.docs table = "docs"; policy {; name = "own"; restrictive = true; using = "org = ${@function.org.name}()"; }`))
 	e.Apply()
-	edit(t, e, `"int"`, `"bigint"`)
+	edit(t, e, `"int"`, `"bigint"`, "::int", "::bigint")
 	e.Plan().Expect(changes{"postgresql_function.org": replace, docsSecurity: update}).ExpectWarning("policy own").Converge()
 	e.Expect(pg, "SELECT polname FROM pg_policy", "own")
 }
