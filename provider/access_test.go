@@ -32,7 +32,7 @@ func TestAccessRevokesWhatNoBlockGives(t *testing.T) {
 	// The state now has another order than the configuration, which must hold when the roles are not known until apply.
 	edit(t, e, `"stray"`, "terraform_data.roles.output[0]", `"maker"`, "terraform_data.roles.output[1]", `["insert"]`, `["insert", "select"]`)
 	e.WriteFile("roles.tf", `resource "terraform_data" "roles" { input = ["stray", "maker"] }`)
-	e.Converge()
+	e.Converge().ExpectWarning("not known until apply")
 	edit(t, e, "terraform_data.roles.output[0]", `"stray"`, "terraform_data.roles.output[1]", `"maker"`)
 	e.WriteFile("roles.tf", "")
 	reimport(t, e, map[string]string{salesAccess: "postgres.sales"})

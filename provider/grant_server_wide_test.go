@@ -7,7 +7,7 @@ import (
 )
 
 func TestGrantsOnTypesLanguagesAndParameters(t *testing.T) {
-	e := previewing(t, acctest.Superuser())
+	e := previewing(t, acctest.Superuser(), acctest.EveryVersion())
 	e.SQL(pg, "CREATE ROLE picker; CREATE DOMAIN weight AS int")
 	parameter := `@grant.p role = "picker"; database = "postgres"; object_type = "parameter"; objects = ["DateStyle", "orchard.Size"]; privileges = ["alter system"]`
 	if e.Major() < 15 {

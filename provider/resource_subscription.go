@@ -101,7 +101,7 @@ func subscriptionSchema() map[string]*schema.Schema {
 		"refresh_triggers": attribute.TextSet("Any texts, such as a publication's `tables`. When they change, the same apply fetches the list of published tables."),
 		"tables":           attribute.ComputedTextSet("The tables that it fills, as `schema.table`."),
 		unpublishedKey:     attribute.ComputedTextSet("Those of its tables that a refresh has found unpublished. Once one is published again, there is a gap."),
-		noticeKey:          attribute.ComputedText("Empty, except in the plan of a create under `on_gap = \"recopy\"`, where it says that tables may be emptied. Terraform shows no warning under `-replace`."),
+		noticeKey:          attribute.ComputedText("Empty, except in the plan of a create with `on_gap` set, where it says what a replacement does to the rows. Terraform shows no warning under `-replace`."),
 		"status": attribute.ComputedText("`running`, `disabled`, `slot_lost`, `slot_gone`, `changes_missed`, `publication_missing`, `copy_failing`, or `stopped` if it is enabled " +
 			"and has no worker for any other reason. Just after an apply it may be `starting`."),
 		resource.ManagedKey: resource.ManagedAttribute(),

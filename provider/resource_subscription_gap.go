@@ -42,6 +42,8 @@ func subscriptionGapRules() resource.Rules {
 		customdiff.When().Keep(noticeKey),
 		customdiff.When(customdiff.Planned("on_gap").IsAnyCase(postgres.GapRecopy), customdiff.Creating()).
 			SetNew(noticeKey, "If this replaces a subscription, all rows of its tables are deleted and copied afresh."),
+		customdiff.When(customdiff.Planned("on_gap").IsAnyCase(postgres.GapAccept), customdiff.Creating()).
+			SetNew(noticeKey, "If this replaces a subscription, the changes that it has not received can be lost, and no table is copied."),
 		customdiff.When(customdiff.Unknown("on_gap"), replacing).Reject("on_gap", "It must be known at plan time when the subscription is replaced."),
 		customdiff.When(customdiff.Planned("on_gap").IsAnyCase(postgres.GapAccept), replacing).Warn("Subscription will go on with rows missing",
 			"Its tables stay as they are, and the changes that it has missed never arrive. No table is copied, not even one that is new to it. "+slotIsRemade),
@@ -59,7 +61,7 @@ func explainUncopiedReplacement(prior, planned attribute.Values) string {
 	return "The new subscription would start from a new slot and copy nothing, so changes in between would be missing. " + gapChoices
 }
 
-const slotIsRemade = "If the slot is still lost or missing at apply time, it is created again on the publisher."
+const slotIsRemade = "If the slot is still lost or missing at apply time, it is created again, provided that the provider can reach the publisher."
 
 func isDead(status string) bool {
 	return status == postgres.SubscriptionSlotLost || status == postgres.SubscriptionSlotGone || status == postgres.SubscriptionChangesMissed

@@ -103,7 +103,7 @@ func workerWarnings(health postgres.SubscriptionHealth) (warnings []statement.Wa
 	case unreachable && (status == postgres.SubscriptionStopped || status == postgres.SubscriptionDisabled):
 		warnings = append(warnings, statement.Warning{Summary: "Subscription is " + status + ", and its publisher cannot be reached", Detail: fmt.Sprintf(
 			"The provider cannot ask the publisher whether the slot is still there: %v. If the subscriber's log says that the slot is lost or gone, "+
-				"set on_gap and replace the subscription, before anything makes the slot anew.", health.Publisher.Unreachable)})
+				"set on_gap and replace the subscription, before anything makes the slot anew. With create_slot = false, you must then create the slot.", health.Publisher.Unreachable)})
 	case status == postgres.SubscriptionStopped && health.Publisher != nil && health.Publisher.Slot.Database != health.Publisher.Database:
 		warnings = append(warnings, statement.Warning{Summary: "Subscription has stopped", Detail: fmt.Sprintf("Its slot belongs to database %q, and conninfo names %q. "+
 			"Correct conninfo, or replace the subscription.", health.Publisher.Slot.Database, health.Publisher.Database)})

@@ -82,7 +82,7 @@ func TestNewSlotIsAGapEvenIfThePublisherIsOutOfReach(t *testing.T) {
 	openGap(t, e, "INSERT INTO t VALUES (1)", false)
 	e.PlanFails(`on_gap = "recopy"`)
 	edit(t, e, "create_slot", "on_gap = \"recopy\"\n create_slot")
-	e.Plan().Expect(all(replace, feedSlot, subscription)).ExpectWarning("All rows of public.t").Converge()
+	e.Plan().Expect(all(replace, feedSlot, subscription)).ExpectWarning("All rows of public.t").Converge().ExpectWarning("a slot that the provider cannot check")
 	e.Await(pg, rowsOfT, "1")
 
 	e.Await(pg, copiesDone, "t")

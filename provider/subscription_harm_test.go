@@ -72,6 +72,9 @@ func TestTableThatWasUnpublishedForAWhileIsAGap(t *testing.T) {
 	openGap(t, e, "ALTER PUBLICATION p ADD TABLE u; INSERT INTO u VALUES (1)", true)
 	edit(t, e, "recopy", "accept")
 	e.Converge().ExpectWarning("has not copied its new tables", "public.u")
+	e.Plan("-replace=" + subscription).ExpectText("can be lost, and no table is copied")
+	e.SuperSQL(pg, "ALTER SUBSCRIPTION s DISABLE; ALTER SUBSCRIPTION s SET (slot_name = NONE)")
+	e.Destroy().ExpectWarning(`If slot "s" is still on the publisher`).ExpectNoText("takes along")
 }
 
 func TestWarningsOfACreateKeepThePasswordOutOfTheLog(t *testing.T) {

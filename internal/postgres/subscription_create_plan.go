@@ -89,7 +89,10 @@ func (c *subscriptionCreation) plan() (plan statement.Plan, err error) {
 	if c.oldSlotToDrop != "" {
 		plan.Steps = append(plan.Steps, c.planOldSlotDrop()...)
 	}
-	plan.Warnings = c.warnOfUncopiedTables()
+	if plan.Warnings = c.warnOfUncopiedTables(); c.replacesWithOnGap() && !c.want.CreateSlot && c.publisher.Unreachable != nil {
+		plan.Warnings = append(plan.Warnings, statement.Warning{Summary: "Subscription " + c.want.Name + " needs a slot that the provider cannot check", Detail: fmt.Sprintf(
+			"The publisher cannot be reached from here. If slot %q is lost or missing there, create it again: until then nothing is copied or replicated.", c.want.slotName())})
+	}
 	var steps []statement.Step
 	if bySubscriber {
 		steps, err = c.planWithServerCreatedSlot(options, dropOld, truncate)

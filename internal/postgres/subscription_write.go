@@ -48,7 +48,10 @@ func CreateSubscription(want SubscriptionChange, predecessors ...Predecessor) ex
 		}
 		if c.replacesWithOnGap() && (!c.takesOver || c.old.Detached) {
 			r.OnFailure(func(ctx context.Context, r *executor.Reader, err error) error {
-				return notReplaced(true, explainFailure(want.ConnInfo)(ctx, r, err))
+				if err = explainFailure(want.ConnInfo)(ctx, r, err); c.oldSlotToDrop != "" && c.oldSlotToDrop != want.slotName() {
+					err = fmt.Errorf("%w; no later apply knows of the old slot %q, so drop it on the publisher if it is still there", err, c.oldSlotToDrop)
+				}
+				return notReplaced(true, err)
 			})
 		}
 		if c.recopies() {
@@ -89,7 +92,12 @@ func DropSubscription(like Subscription, dropSlot bool) executor.Write {
 		r.OnFailure(explainFailure(like.ConnInfo))
 		have, err := ReadSubscription(ctx, r, like)
 		have.ConnInfo = like.ConnInfo
-		return planSubscriptionDrop(have, dropSlot), err
+		plan := planSubscriptionDrop(have, dropSlot && !have.Detached)
+		if dropSlot && have.Detached {
+			plan.Warnings = []statement.Warning{{Summary: "The subscription has been detached from its slot, which is not dropped", Detail: fmt.Sprintf(
+				"If slot %q is still on the publisher, drop it there, or it will hold WAL for ever.", like.slotName())}}
+		}
+		return plan, err
 	}
 }
 

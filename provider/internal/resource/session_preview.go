@@ -2,6 +2,7 @@ package resource
 
 import (
 	"context"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -26,6 +27,9 @@ func WarnsAsApplyWill(write func(ctx context.Context, prior, planned attribute.V
 		defer cancel()
 		plan, _ := session.executor.Preview(ctx, write(ctx, attribute.Prior(data), attribute.Of(data)), nil)
 		for _, w := range plan.Warnings {
+			if len(calls.Unknown) > 0 {
+				w.Detail += "\n\nThe list may be shorter in the end, because a part of " + strings.Join(calls.Unknown, " and ") + " is not known until apply."
+			}
 			diags = append(diags, warning(w.Summary, w.Detail))
 		}
 		return diags
