@@ -29,6 +29,7 @@ func TestGeneratedConfigurationPlansNoChange(t *testing.T) {
 			}
 			e.Converge()
 			expectSameDump(t, before, e.Dump())
+			e.Plan("-replace=postgresql_database.orchard", "-target=postgresql_database.orchard") // A create checks every argument.
 			e.Run("plan", "-replace=postgresql_user_mapping.crew").ExpectError("none of its options")
 			e.Run("plan", "-replace=postgresql_subscription.inflow").ExpectError("needs conninfo")
 		})

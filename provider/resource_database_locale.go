@@ -36,6 +36,7 @@ func localeRules() schema.CustomizeDiffFunc {
 	for _, key := range localeKeys() {
 		rules = append(rules, customdiff.When(exists, customdiff.Not(customdiff.Configured(key))).Keep(key))
 	}
+	isSet := func(key string) customdiff.Condition { return customdiff.Not(customdiff.Config(key).IsEmpty()) } // OpenTofu generates "" for the others.
 	hasKeywords := func(locale string) bool { return strings.Contains(locale, "@") }
 	return customdiff.All(append(rules, resource.WhenEdited(
 		customdiff.When(exists, customdiff.Prior("locale_provider").IsEmpty(), customdiff.Changed(localeKeys()...)).
@@ -46,13 +47,13 @@ func localeRules() schema.CustomizeDiffFunc {
 			Reject("icu_locale", "It cannot be compared with the language tag that the server has stored. Write it as such a tag, as in de-u-co-phonebk."),
 		customdiff.When(exists).ForceNew(localeKeys()...),
 		resource.NeverReplacedOverUnknown(localeKeys()...),
-		customdiff.When(provider.IsAnyCase(postgres.LibcLocales, postgres.BuiltinLocales)).Forbid("icu_locale", "icu_rules"),
-		customdiff.When(customdiff.Or(provider.IsAnyCase(postgres.LibcLocales, postgres.ICULocales), customdiff.Configured("icu_locale", "icu_rules"))).Forbid("builtin_locale"),
+		customdiff.When(provider.IsAnyCase(postgres.LibcLocales, postgres.BuiltinLocales)).ZeroIsUnset().Forbid("icu_locale", "icu_rules"),
+		customdiff.When(customdiff.Or(provider.IsAnyCase(postgres.LibcLocales, postgres.ICULocales), isSet("icu_locale"), isSet("icu_rules"))).ZeroIsUnset().Forbid("builtin_locale"),
 		resource.NeedsServer(15, "locale_provider", provider.IsAnyCase(postgres.ICULocales)),
 		resource.NeedsServer(17, "locale_provider", provider.IsAnyCase(postgres.BuiltinLocales)),
-		resource.NeedsServer(15, "icu_locale", customdiff.Configured("icu_locale")),
-		resource.NeedsServer(16, "icu_rules", customdiff.Configured("icu_rules")),
-		resource.NeedsServer(17, "builtin_locale", customdiff.Configured("builtin_locale")),
+		resource.NeedsServer(15, "icu_locale", isSet("icu_locale")),
+		resource.NeedsServer(16, "icu_rules", isSet("icu_rules")),
+		resource.NeedsServer(17, "builtin_locale", isSet("builtin_locale")),
 	))...)
 }
 
