@@ -13,11 +13,11 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-// accessClaim is a postgresql_access, or a grant in a place that one could speak for. Claims fail the plan of resources that
-// would undo each other, and of a destroy that would revoke what another resource gives: an apply runs the two in any order.
+// accessClaim is a postgresql_access, or a grant in a schema or database that a postgresql_access could manage. Claims fail the plan if two
+// resources would undo each other, or if a destroy would revoke what another resource grants: an apply runs the two in any order.
 type accessClaim struct {
 	place postgres.Access
-	// grant is nil for a postgresql_access, whose blocks are then in place.
+	// grant is nil for a postgresql_access, whose grant blocks are in place.Grants.
 	grant     *postgres.Grant
 	destroyed bool
 	major     int
@@ -52,7 +52,7 @@ func (c accessClaim) Conflict(other accessClaim) string {
 	return ""
 }
 
-// claimPlaces makes the claims of a resource that stays, and those of one that is destroyed and not replaced.
+// claimPlaces records the claims of a resource that stays, and of a resource that is destroyed and not replaced.
 func claimPlaces(key string, claims func(attribute.Values) []accessClaim) schema.CustomizeDiffFunc {
 	return customdiff.All(
 		customdiff.Claim(key, customdiff.From(func(_ context.Context, plan *customdiff.Values, s *resource.Session) ([]accessClaim, error) {
@@ -80,7 +80,7 @@ func claimAccess() schema.CustomizeDiffFunc {
 	return claimPlaces("grant", func(v attribute.Values) []accessClaim { return []accessClaim{{place: decodeAccessResource(v)}} })
 }
 
-// claimPlacesOfGrants is for the resources that a postgresql_access could fight.
+// claimPlacesOfGrants records the claims of a resource whose grants could conflict with a postgresql_access.
 func claimPlacesOfGrants(key string, declared func(attribute.Values) []postgres.Grant) schema.CustomizeDiffFunc {
 	return claimPlaces(key, func(v attribute.Values) (claims []accessClaim) {
 		for _, g := range declared(v) {

@@ -118,7 +118,7 @@ func (u unorderedBlocks) inPriorOrder(prior, blocks []cty.Value) []cty.Value {
 			others, anyUnknown = append(others, block), anyUnknown || key == ""
 		}
 	}
-	// An unknown key may turn out to be one that had a place, and the plan must hold whichever block ends up where.
+	// An unknown key may turn out to match a block in the state, and the plan must stay valid wherever each block ends up.
 	positionsAreUnknown := anyUnknown && len(others) > 1 && len(blocks)-len(others) < len(prior)
 	for place := range ordered {
 		if taken[place] {

@@ -84,7 +84,7 @@ func relationBlocks(found []postgres.Relation, typeKey string) []attribute.Map {
 	})
 }
 
-// filterID looks like SQL, and is only ever an ID.
+// filterID builds a data source's ID from its filters. The ID looks like SQL, but is never executed.
 func filterID(v attribute.Values, own ...string) string {
 	f := nameFilter(v)
 	return strings.Join(slices.Concat([]string{v.Text("database")}, own,

@@ -43,7 +43,7 @@ func effectivePrivilegesDataSource() *schema.Resource {
 func readEffectivePrivileges(ctx context.Context, r *executor.Reader, v attribute.Values) (string, attribute.Map, error) {
 	path := slices.DeleteFunc([]string{v.Text("database"), v.Text("schema"), v.Text("table")}, func(name string) bool { return name == "" })
 	kind := []acl.ObjectType{acl.OnDatabase, acl.OnSchema, acl.OnTable}[max(len(path), 1)-1]
-	for _, name := range v.Texts("privileges") { // A misspelt one would make a check pass.
+	for _, name := range v.Texts("privileges") { // A misspelt privilege would make a check pass.
 		if acl.ParsePrivilege(name)&(kind.Privileges(0)|acl.All) == 0 {
 			return "", nil, fmt.Errorf("privileges: a %s has no privilege %q; choose from %s and ALL", kind, name, kind.Privileges(0))
 		}

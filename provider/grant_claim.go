@@ -14,8 +14,8 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-// grantClaim is a grant that the configuration declares. Claims fail the plan of two grants that would undo each other, and
-// keep the removal of one grant from revoking what another gives.
+// grantClaim is a grant that the configuration declares. Claims fail the plan of two grants that would undo each other, and keep the removal of one
+// grant from revoking privileges that another grant gives.
 type grantClaim struct {
 	postgres.Grant
 	major int

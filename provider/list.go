@@ -13,7 +13,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-// How the resources turn the server's inventory into their identities.
+// The listers for terraform query, which turn the server's objects into resource identities.
 
 type identityNames = map[string]string
 
@@ -113,7 +113,7 @@ func listLabels() resource.Lister {
 	return labels
 }
 
-// listFromGrants lists what convert makes of the grants that give the server's privileges.
+// listFromGrants reads the server's privileges as grants, and lists the objects that convert returns for those grants.
 func listFromGrants(convert func(context.Context, *executor.Reader, []postgres.Grant) []resource.Listed) resource.Lister {
 	return resource.Lister{
 		OnServer: func(ctx context.Context, r *executor.Reader) ([]resource.Listed, error) {
@@ -147,7 +147,7 @@ func listDefaultPrivileges() resource.Lister {
 	}}
 }
 
-// listAccess lists each schema and database that has a grant, unless its blocks would fight the grants that are listed for it.
+// listAccess lists each schema and database that has a grant, unless its postgresql_access would conflict with a listed postgresql_grant.
 func listAccess() resource.Lister {
 	return listFromGrants(func(ctx context.Context, r *executor.Reader, grants []postgres.Grant) (listed []resource.Listed) {
 		byPlace := map[[2]string][]postgres.Grant{}
@@ -158,7 +158,7 @@ func listAccess() resource.Lister {
 		}
 		for _, key := range slices.SortedFunc(maps.Keys(byPlace), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
 			place, found := postgres.Access{Database: key[0], Schema: key[1]}, resource.Listed{Names: identityNames{"database": key[0], "schema": key[1]}}
-			state, _ := postgres.ReadAccess(ctx, r, place, true) // Its import meets the same error, and reports it.
+			state, _ := postgres.ReadAccess(ctx, r, place, true) // The import of the listed object gets the same error, and reports it.
 			place.Grants = state.Grants
 			if i := slices.IndexFunc(byPlace[key], func(g postgres.Grant) bool { return place.ConflictsWith(g, r.KnownServer().Major) }); i >= 0 {
 				found.Problem = "it would fight the listed grant of " + byPlace[key][i].String() + "; to use it in place of the grants, import it by its ID"

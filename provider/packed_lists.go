@@ -16,17 +16,17 @@ import (
 // The resource and the blocks whose optional arguments are declared by [attribute.PackedList].
 const packedResource, packedBlocks = "postgresql_access", "grant"
 
-// packedLists converts those arguments between Terraform's form and the SDK's.
+// packedLists converts the optional arguments of packedBlocks between Terraform's form, a list, and the SDK's form, a JSON string.
 type packedLists struct {
 	tfprotov5.ProviderServer
 	// declared answers the calls that need only the schema, as Terraform knows it.
 	declared *schema.GRPCProviderServer
 	keys     []string
-	// unpacked and packed are the resource's two types.
+	// unpacked is the resource's type for Terraform, and packed is its type for the SDK.
 	unpacked, packed cty.Type
 }
 
-// withPackedLists also returns the resources as Terraform knows them.
+// withPackedLists wraps server in the conversion. It also returns the resources with the schemas that Terraform sees.
 func withPackedLists(server tfprotov5.ProviderServer, p *schema.Provider) (packedLists, map[string]*schema.Resource) {
 	s, packed := packedLists{ProviderServer: server}, p.ResourcesMap[packedResource]
 	declared, resources := *packed, maps.Clone(p.ResourcesMap)
@@ -110,7 +110,7 @@ func (s packedLists) pack(typeName string, objects ...**tfprotov5.DynamicValue) 
 	return err
 }
 
-// unpack is not needed after an import, which has no blocks until its read.
+// unpack converts an object to Terraform's form. An import does not need unpack, because the object has no blocks until it is read.
 func (s packedLists) unpack(typeName string, object **tfprotov5.DynamicValue) error {
 	if typeName != packedResource {
 		return nil

@@ -19,7 +19,7 @@ func isOn(types ...acl.ObjectType) customdiff.Condition {
 	return customdiff.Planned("object_type").Is(attribute.Each(types, func(t acl.ObjectType) any { return string(t) })...)
 }
 
-// privilegeSpellings pass over another spelling of what the state lists in the server's own, as the state does after an import.
+// privilegeSpellings suppress a change to privileges if the state has the same privileges in the server's spelling, as after an import.
 func privilegeSpellings() resource.Rules {
 	same := func(_ context.Context, c resource.Comparison) (bool, error) {
 		planned := c.Planned.Texts("privileges")
@@ -30,7 +30,7 @@ func privilegeSpellings() resource.Rules {
 	return resource.Rules{customdiff.When(resource.Respelled(same, "privileges")).Keep("privileges")}
 }
 
-// privilegeRules are the rules that both resources have, with one resource's own checks of its arguments.
+// privilegeRules are the rules that postgresql_grant and postgresql_default_privileges share. checks validate one resource's own arguments.
 func privilegeRules(decode func(attribute.Values) grantModel, checks ...schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
 	return customdiff.All(
 		customdiff.When(customdiff.Not(customdiff.Prior("drift").IsEmpty())).Computed("drift", resource.OIDsKey),

@@ -45,7 +45,7 @@ func decodeAccess(v attribute.Values) acl.Access {
 	return acl.NewAccess(acl.ParsePrivileges(v.Texts("privileges")), v.Flag("with_grant_option"))
 }
 
-// grantNames are what both resources follow through a rename.
+// grantNames are the attributes that postgresql_grant and postgresql_default_privileges follow through a rename.
 func grantNames(more ...resource.Named) []resource.Named {
 	return append(more, accessAt(postgres.GrantRole, statement.Role),
 		accessAt(postgres.GrantDatabase, statement.Database), accessAt(postgres.GrantSchema, statement.Schema))
@@ -55,7 +55,7 @@ func createGrant(ctx context.Context, g grantModel) executor.Write {
 	return postgres.ChangeGrant(nil, &g, claimedGrants(ctx))
 }
 
-// updateGrant finds what the old grant gave under the new names, which differ only after a rename.
+// updateGrant looks for the old grant's privileges under the planned names, which differ from the prior names only after a rename.
 func updateGrant(ctx context.Context, from, to grantModel) executor.Write {
 	from.Role, from.Database, from.Schema, from.Creator, from.Cascade = to.Role, to.Database, to.Schema, to.Creator, to.Cascade
 	return postgres.ChangeGrant(&from, &to, claimedGrants(ctx))
@@ -76,8 +76,8 @@ func readGrant(ctx context.Context, c *resource.Call, g grantModel) (attribute.M
 	return encodeGrantState(c, g, state)
 }
 
-// encodeGrantState shows drift in privileges and with_grant_option only if they then describe every object. Otherwise the next
-// refresh would compare the server with one object's privileges, and could take a broken grant for the configured one.
+// encodeGrantState shows drift in privileges and with_grant_option only if the new values are true of every object. Otherwise the next refresh
+// would compare the server with one object's privileges, and could mistake a drifted grant for the configured grant.
 func encodeGrantState(c *resource.Call, g grantModel, state postgres.GrantState) (attribute.Map, error) {
 	found, held := attribute.Map{"drift": "", resource.OIDsKey: state.OIDs}, state.Held
 	switch {

@@ -9,9 +9,8 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
-// providerSchema describes the provider block. What libpq also knows has no
-// schema default, which would hide the user's service file: package connect
-// applies those variables and defaults.
+// providerSchema describes the provider block. An argument that is also a libpq parameter has no default in the schema, because a default would
+// override the user's service file. Package connect applies the environment variables and defaults for those arguments.
 func providerSchema() map[string]*schema.Schema {
 	sslModes := validation.StringInSlice([]string{"", "disable", "allow", "prefer", "require", "verify-ca", "verify-full"}, true)
 

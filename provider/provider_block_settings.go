@@ -31,7 +31,7 @@ type settings struct {
 	Connect connect.Settings
 	// Database is the database for server-wide work and for resources that name none.
 	Database string
-	// Admin is database_username, and Heir reassign_owned_to. Either may be "".
+	// Admin is database_username, and Heir is reassign_owned_to. Either may be "".
 	Admin, Heir string
 	Superuser   bool
 	// MaxConnections is one cap for all databases; 0 is no limit.

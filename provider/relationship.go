@@ -10,8 +10,8 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-// The kinds of parent, as messages name them. An object that names no database lives in the provider's, and finds its
-// parents there by name alone.
+// The kinds of parent, as messages name them. An object that names no database is in the provider's database, and finds its parents there by name
+// alone.
 const (
 	databaseKind  = "database"
 	schemaKind    = "schema"
@@ -20,7 +20,7 @@ const (
 	extensionKind = "extension"
 	serverKind    = "server"
 
-	// These have no children. They are parents so that their Delete learns of its successor.
+	// These kinds have no children. They are declared as parents so that the Delete of a replacement learns the new object's identity.
 	accessKind       = "access"
 	indexKind        = "index"
 	rowSecurityKind  = "row security"
@@ -32,30 +32,30 @@ const (
 	localSchemaKind = "local schema"
 )
 
-// inDatabase is for what DROP DATABASE takes along.
+// inDatabase is the rule for an object that DROP DATABASE also drops.
 func inDatabase() schema.CustomizeDiffFunc {
 	return customdiff.ChildOf(databaseKind, "database").DeletedWithParent().Replace()
 }
 
-// inDatabaseThatStateMayLack is inDatabase for a resource whose state from cyrilgdn/postgresql has no database until its refresh.
-// The SDK would plan that as unknown, which replaces the resource.
+// inDatabaseThatStateMayLack is inDatabase for a resource whose state from cyrilgdn/postgresql has no database until its refresh. The SDK would
+// plan the missing database as unknown, which replaces the resource.
 func inDatabaseThatStateMayLack() schema.CustomizeDiffFunc {
 	return customdiff.All(customdiff.When(customdiff.Not(customdiff.Creating()), customdiff.Not(customdiff.Configured("database"))).Keep("database"), inDatabase())
 }
 
-// inDatabaseWithData is inDatabase for what may take data along when it is dropped.
+// inDatabaseWithData is inDatabase for an object whose drop may lose data.
 func inDatabaseWithData() schema.CustomizeDiffFunc {
 	return customdiff.ChildOf(databaseKind, "database").DeletedWithParent().RejectUnknown().Replace()
 }
 
 func inSchema() customdiff.Relationship { return customdiff.ChildOf(schemaKind, "database", "schema") }
 
-// heldByRole is for what goes when a role is cleared and dropped.
+// heldByRole is the rule for an object that is removed by DROP OWNED and DROP ROLE of the role in key.
 func heldByRole(key string) schema.CustomizeDiffFunc {
 	return customdiff.ChildOf(roleKind, key).DeletedIfParentCascades().Replace()
 }
 
-// ownedBy is for what must outlive its owner.
+// ownedBy is the rule for an object that must outlive its owner, the role in key.
 func ownedBy(key string) schema.CustomizeDiffFunc {
 	return customdiff.ChildOf(roleKind, key).Movable().Restore()
 }
@@ -66,7 +66,8 @@ func inProviderDatabase(rule schema.CustomizeDiffFunc) schema.CustomizeDiffFunc 
 	})).Then(rule)
 }
 
-// accessAt is for an attribute that names where a resource's access is. The access stays with that object, whatever has its name.
+// accessAt declares an attribute that names an object to which a resource's privileges are tied. The privileges stay with that object after a
+// rename, even if another object takes the old name.
 func accessAt(key string, kind statement.Kind) resource.Named {
 	return resource.Named{Key: key, Kind: kind, EvenIfTaken: true}
 }

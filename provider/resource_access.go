@@ -64,7 +64,7 @@ func accessResource() *resource.Definition[postgres.Access] {
 
 		InProviderDatabase: func(v attribute.Values) bool { return v.Text("schema") == "" },
 		Adopts:             resource.AdoptsAlways,
-		Shared:             true, // Its claims are stricter than those of other resources' instances.
+		Shared:             true, // claimAccess is stricter than the usual check for two instances of one object.
 		Slow:               true,
 	}
 }
@@ -93,7 +93,7 @@ func accessRules() resource.Rules {
 	}
 }
 
-// deleteAccess leaves the privileges to a successor, so that access never lapses.
+// deleteAccess revokes nothing if a replacement manages the same schema or database, so that access never lapses.
 func deleteAccess(ctx context.Context, a postgres.Access) executor.Write {
 	if resource.HasSameSuccessor(ctx, a.Database, a.Schema) {
 		return executor.Nothing
@@ -114,7 +114,7 @@ func setAccessBeforeRenames(ctx context.Context, prior, planned attribute.Values
 	return postgres.SetAccess(a)
 }
 
-// accessArguments gives the type that each list of privileges in a block is for.
+// accessArguments maps each privilege argument of a grant block to its object type.
 func accessArguments(a postgres.Access) map[string]acl.ObjectType {
 	return map[string]acl.ObjectType{"privileges": a.Container(), "tables": acl.OnTable, "sequences": acl.OnSequence, "routines": acl.OnRoutine, "types": acl.OnType}
 }
@@ -146,7 +146,7 @@ func wrongAccessBlock(v attribute.Values, server statement.Server) string {
 		switch {
 		case role == "" || strings.ContainsRune(role, 0):
 			return "role must be a role's name, or public."
-		case objects != nil && len(objects) == 0: // A list that comes out empty must not reach every object.
+		case objects != nil && len(objects) == 0: // A list that evaluates to empty must not grant on every object.
 			return fmt.Sprintf("In the block for %q, objects is empty. Leave it out for all objects, or leave the block out for none.", role)
 		case slices.Contains(a.Ignored, role):
 			return fmt.Sprintf("%q has a block and is in ignore_roles. Take it out of one of them.", role)
@@ -162,7 +162,7 @@ func wrongAccessBlock(v attribute.Values, server statement.Server) string {
 	return ""
 }
 
-// sameAccess passes over other spellings and groupings, such as those that an import gives.
+// sameAccess reports whether the blocks differ only in spelling or grouping, as they may after an import.
 func sameAccess(_ context.Context, c resource.Comparison) (bool, error) {
 	server := c.Reader.KnownServer()
 	return server.Major != 0 && wrongAccessBlock(c.Planned, server) == "" && decodeAccessResource(c.Prior).Equal(decodeAccessResource(c.Planned), server.Major), nil
@@ -178,7 +178,7 @@ func importAccess(id string) (attribute.Map, error) {
 	return nil, resource.IDError(id, "database[.schema]")
 }
 
-// readAccess leaves the blocks as they are written, so that drift never shows as an edit to them.
+// readAccess leaves the grant blocks as they are written, so that drift never shows as an edit to a block.
 func readAccess(ctx context.Context, c *resource.Call, a postgres.Access) (attribute.Map, error) {
 	state, err := postgres.ReadAccess(ctx, c.Reader, a, c.Imported)
 	found := attribute.Map{"drift": strings.Join(state.Drift, "\n"), resource.OIDsKey: state.OIDs}

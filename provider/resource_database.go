@@ -160,7 +160,7 @@ func readDatabase(ctx context.Context, c *resource.Call, stored databaseModel) (
 	encoded := encodeDatabase(found)
 	encodeLocale(found, stored.Database, encoded)
 	if found.Invalid() {
-		delete(encoded, "connection_limit") // It holds the server's mark, which is no limit to correct.
+		delete(encoded, "connection_limit") // The server marks a database as invalid in this value, so the value is not drift.
 	}
 	return encoded, nil
 }

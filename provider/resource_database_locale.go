@@ -26,7 +26,8 @@ func localeKeys() []string {
 	return []string{"locale_provider", "icu_locale", "icu_rules", "builtin_locale"}
 }
 
-// localeRules replace a database only over a locale that has been read. A state from before these attributes has none until its refresh.
+// localeRules replace a database only if the locale that changes has been read. A state written before the locale attributes existed has no locale
+// until its refresh.
 func localeRules() schema.CustomizeDiffFunc {
 	var (
 		exists   = customdiff.Not(customdiff.Creating())
@@ -63,7 +64,7 @@ func decodeLocale(v attribute.Values) postgres.Locale {
 	}
 }
 
-// encodeLocale keeps the spelling with which the database was made, because the server rewrites it and the locale never changes.
+// encodeLocale keeps the ICU locale as spelt on create, because the server rewrites the spelling and the locale never changes.
 func encodeLocale(found, stored postgres.Database, into attribute.Map) {
 	if sameDatabase := stored.OID == 0 || stored.OID == found.OID; sameDatabase && found.Locale.ICU != "" {
 		found.Locale.ICU = cmp.Or(stored.Locale.ICU, found.Locale.ICU)

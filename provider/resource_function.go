@@ -96,7 +96,7 @@ func functionResource() *resource.Definition[functionModel] {
 			Keys: []string{"database", "schema", "name"},
 			Read: func(ctx context.Context, r *executor.Reader, f functionModel) (postgres.Predecessor, error) {
 				old, err := postgres.FunctionPredecessor(ctx, r, f.Function)
-				if f.managedSettings { // If the successor leaves them out, the argument has been taken out.
+				if f.managedSettings { // If the replacement has no settings, the user has removed them.
 					old.Function.Settings = nil
 				}
 				return old, err
@@ -187,7 +187,7 @@ func decodeArgument(block attribute.Values) postgres.Argument {
 	}
 }
 
-// decodeSignature reads only what tells the function from others.
+// decodeSignature reads only the attributes that identify the function.
 func decodeSignature(v attribute.Values) postgres.Function {
 	return postgres.Function{Name: v.Name("name"), Arguments: attribute.Each(v.Blocks("arg"), decodeArgument)}
 }

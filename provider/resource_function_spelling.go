@@ -31,8 +31,8 @@ func unwrapBody(body string) string {
 	return body
 }
 
-// keepBodySpelling keeps a standard body as it was written, for as long as the server prints it as it did after the write.
-// The server cannot be asked to compare two such bodies without storing them.
+// keepBodySpelling keeps the user's spelling of an SQL-standard body while the server prints the same text as just after the write. The server
+// cannot compare two such bodies without storing them.
 func keepBodySpelling(written functionModel, found postgres.Function, afterWrite bool) (body, digest string) {
 	if !found.HasStandardBody() {
 		return found.Body, ""

@@ -113,7 +113,7 @@ func explainAdminConnect(ctx context.Context, plan *customdiff.Values, s *resour
 func explainObstacle(ctx context.Context, r *executor.Reader, plan *customdiff.Values) (string, error) {
 	v := attribute.InPlan(plan, customdiff.Planned)
 	g := grantModel{Type: objectType(v)}
-	if g.Type == acl.OnLanguage { // Reading no more than it needs keeps the answer known.
+	if g.Type == acl.OnLanguage { // Reading other attributes, which may be unknown, could make the answer unknown.
 		g.Database, g.Objects, g.Access = v.Name("database"), v.Texts("objects"), decodeAccess(v)
 		if !plan.Known() {
 			return "", nil
@@ -149,7 +149,7 @@ func decodeGrant(v attribute.Values) grantModel {
 	return g
 }
 
-// decodeStoredGrant is decodeGrant with what only the state has.
+// decodeStoredGrant is decodeGrant plus the OIDs and the server's system ID, which only the state has.
 func decodeStoredGrant(v attribute.Values) grantModel {
 	g := decodeGrant(v)
 	oids, system := resource.StoredOIDs(v)

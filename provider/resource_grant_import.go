@@ -33,7 +33,8 @@ func importGrant(id string) (attribute.Map, error) {
 	return found, nil
 }
 
-// importedGrant reports whether the parts fit the object type. With privileges, a grant speaks for only those.
+// importedGrant returns the attributes of an imported grant. ok is false if the parts of g do not fit its object type. If privileges are given, the
+// grant manages only those privileges.
 func importedGrant(g postgres.Grant, privileges []string) (_ attribute.Map, ok bool) {
 	switch t := g.Type; {
 	case t.Privileges(0) == 0, t.InSchema() && g.Schema == "", (t == acl.OnColumn) != (len(g.Columns) > 0),
@@ -80,9 +81,9 @@ func grantIdentityLists(g postgres.Grant) map[string][]string {
 	return lists
 }
 
-// readImportedGrant fails for privileges that no single resource can express, because its first apply would change them.
+// readImportedGrant fails for privileges that no single resource can express, because the first apply would change those privileges.
 func readImportedGrant(ctx context.Context, c *resource.Call, g grantModel) (attribute.Map, error) {
-	if !g.Exclusive { // Such a grant does not see a grant option that it does not ask for.
+	if !g.Exclusive { // A non-exclusive grant reads the grant option only if it asks for the option.
 		withOption := g
 		withOption.Access.Grantable = g.Access.Held
 		if state, err := postgres.ReadGrant(ctx, c.Reader, withOption); err == nil && state.Differing == 0 {
@@ -98,7 +99,7 @@ func readImportedGrant(ctx context.Context, c *resource.Call, g grantModel) (att
 	}
 	found, err := encodeGrantState(c, g, state)
 	if _, read := found["privileges"]; err == nil && !read {
-		found["privileges"] = g.Access.Held.Names() // It is required, so generated configuration needs it even if it is empty.
+		found["privileges"] = g.Access.Held.Names() // privileges is required, so generated configuration needs even an empty set.
 	}
 	if err != nil || found["drift"] == "" || state.Differing == 0 {
 		return found, err

@@ -85,7 +85,7 @@ func indexRules() resource.Rules {
 	return resource.Rules{
 		customdiff.Parent(indexKind, "database", "schema", "name"),
 		inDatabase(),
-		inSchema().DeletedWithParent().Replace(), // It goes with its table, and a schema that keeps that cannot be dropped.
+		inSchema().DeletedWithParent().Replace(), // An index is dropped with its table, and a schema cannot be dropped while the table remains.
 		customdiff.When(customdiff.Prior("status").Is(postgres.IndexInvalid)).Recreate("status"),
 		customdiff.When(customdiff.Prior("status").Is(postgres.IndexInvalid)).Warn("Index is invalid",
 			"A concurrent build or drop of it failed. No query uses it, and it may still slow down writes."),
@@ -111,7 +111,7 @@ func decodeIndexColumn(block attribute.Values) postgres.IndexColumn {
 	}
 }
 
-// decodeIndexName reads only what tells the index from others.
+// decodeIndexName reads only the attributes that identify the index.
 func decodeIndexName(v attribute.Values) postgres.Index {
 	return postgres.Index{Database: v.Name("database"), Schema: v.Name("schema"), Name: v.Name("name")}
 }

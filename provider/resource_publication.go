@@ -101,14 +101,14 @@ func publicationRules() resource.Rules {
 		ownedBy("owner"),
 		customdiff.ChildOf(schemaKind, "database", "schemas.*").Movable().Restore(),
 		customdiff.Keyed("table", "name").Unique(),
-		// Generated configuration has every argument, so these may stand together while they agree.
+		// Generated configuration has every argument, so all_tables may be set together with empty tables, table and schemas.
 		customdiff.When(customdiff.Config("all_tables").Is(true)).Then(
 			customdiff.When().ZeroIsUnset().Forbid("tables", "table", "schemas"), customdiff.When(customdiff.Not(customdiff.Changed("all_tables"))).Keep("tables")),
 		resource.TrackManaged(listedTables(), allTables),
 		customdiff.When(allTables.Removed()).SetNew("all_tables", false),
 		customdiff.When(listedTables().Removed()).Then(customdiff.Default("tables", []string{}), customdiff.Default("table", []attribute.Map{})),
 		customdiff.When(customdiff.Configured("table"), customdiff.Changed("table.*.name")).Computed("tables"),
-		// Left out, all_tables would stay on, and the list would be ignored.
+		// An omitted all_tables would stay true, and the listed tables or schemas would be ignored.
 		customdiff.When(customdiff.Prior("all_tables").Is(true), customdiff.Configured("tables", "table", "schemas")).SetNew("all_tables", false),
 		customdiff.When(customdiff.Configured("tables"), customdiff.Configured("table"), customdiff.Holds("they name different tables", listsDiffer)).
 			Reject("tables", "tables and the table blocks name different tables. Use only one of the two."),
@@ -135,7 +135,7 @@ func rejectRepeats(operations []string) error {
 	return nil
 }
 
-// decodeOperations has the server's order and case.
+// decodeOperations returns publish_param in the server's order and case.
 func decodeOperations(v attribute.Values) []string {
 	return slices.DeleteFunc(postgres.PublishedOperations(), func(operation string) bool {
 		return !slices.ContainsFunc(v.Texts("publish_param"), func(written string) bool { return strings.EqualFold(written, operation) })
@@ -186,8 +186,8 @@ func readPublication(ctx context.Context, c *resource.Call, written publicationM
 		"owner": found.Owner, "all_tables": found.AllTables, "publish_via_partition_root_param": found.ViaRoot,
 		resource.OIDsKey: statement.OIDs{"name": {found.OID}},
 	}
-	// Schemas are read only once the configuration has named a schema, or on import. Otherwise they show among the
-	// tables, where they are drift for just the configuration that lists its tables.
+	// The schemas attribute is read only once the configuration has named a schema, or on import. Otherwise a published schema shows in tables as
+	// "name.*", which is drift only for a configuration that lists its tables.
 	var wholeSchemas []string
 	if c.Imported || len(written.schemas) > 0 {
 		encoded["schemas"] = found.Schemas
@@ -195,7 +195,7 @@ func readPublication(ctx context.Context, c *resource.Call, written publicationM
 		wholeSchemas = attribute.Each(found.Schemas, func(name string) string { return name + ".*" })
 	}
 	encoded["tables"] = append(encodeTables(written.tables, found), wholeSchemas...)
-	if c.Imported && found.AllTables { // Generated configuration must not list them.
+	if c.Imported && found.AllTables { // Generated configuration must not list tables beside all_tables.
 		encoded["tables"] = []string{}
 	}
 	if !slices.Equal(written.Publish, found.Publish) {

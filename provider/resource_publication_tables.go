@@ -32,7 +32,7 @@ func decodeTableBlock(block attribute.Values) postgres.WantedTable {
 	return postgres.WantedTable{Spelling: block.Text("name"), Columns: block.Names("columns"), Where: block.Text("where")}
 }
 
-// encodeTables lists the published tables, in the user's spelling where there is one.
+// encodeTables lists the published tables, in the user's spelling for each table that the user has listed.
 func encodeTables(written []string, found postgres.Publication) []string {
 	if found.AllTables {
 		return slices.Clone(found.Everything)
@@ -83,7 +83,7 @@ func encodeTableBlocks(ctx context.Context, c *resource.Call, written []postgres
 
 func sameTables(ctx context.Context, c resource.Comparison) (bool, error) {
 	found, err := postgres.ReadPublication(ctx, c.Reader, c.Stored.Name("database"), c.Stored.Name("name"))
-	// The prior spelling must hold too: during an apply, a schema may already have the new name that the plan showed.
+	// The prior spelling must match the server too: during an apply, a schema may already have the new name that the plan showed.
 	lists := func(v attribute.Values) bool {
 		written := slices.Sorted(slices.Values(v.Texts("tables")))
 		return slices.Equal(encodeTables(written, found), written)
@@ -135,7 +135,7 @@ func listsDiffer(_ context.Context, plan *customdiff.Values, _ *resource.Session
 	return !slices.Equal(slices.Sorted(slices.Values(inBlocks)), slices.Sorted(slices.Values(config.Texts("tables")))), nil
 }
 
-// repeatedTables keeps the table blocks only if one of them has more than a name.
+// repeatedTables names the argument that generated configuration leaves out: tables if a table block has where or columns, and else table.
 func repeatedTables(state cty.Value) []string {
 	isSet := func(v cty.Value) bool {
 		return !v.IsNull() && !v.RawEquals(cty.StringVal("")) && (!v.CanIterateElements() || v.LengthInt() > 0)

@@ -105,14 +105,14 @@ func encodeSlot(found, stored postgres.Slot) attribute.Map {
 	return attribute.Map{"wal_status": found.WALStatus, "invalidation_reason": found.InvalidationReason, "start_lsn": cmp.Or(stored.Position, found.Position)}
 }
 
-// readLogicalSlot takes a slot of the same name in another database for somebody else's.
+// readLogicalSlot treats a slot of the same name in another database as not found, because that slot is somebody else's.
 func readLogicalSlot(ctx context.Context, c *resource.Call, stored postgres.Slot) (attribute.Map, error) {
 	slot, err := postgres.ReadSlot(ctx, c.Reader, stored.Name)
 	if err == nil && slot.Database != stored.Database {
 		err = fmt.Errorf("a logical slot %q in database %q %w", slot.Name, stored.Database, pgerror.ErrNotFound)
 	}
 	encoded := encodeSlot(slot, stored)
-	// A slot that is in use gets its new failover from its subscription, later in the apply.
+	// A slot that is in use gets its new failover value from its subscription, later in the apply.
 	encoded["plugin"], encoded["failover"] = slot.Plugin, slot.Failover
 	if c.AfterWrite {
 		encoded["failover"] = stored.Failover

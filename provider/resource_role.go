@@ -28,7 +28,7 @@ type roleModel struct {
 	password, writtenPassword, passwordVersion string
 	writtenExpiry                              string
 	writtenPath                                []string
-	// managedMemberOf is what the configuration has listed.
+	// managedMemberOf has the groups that the configuration has listed in roles.
 	memberOf, managedMemberOf     []string
 	managedOIDs                   []int64
 	managesMemberships, neverRead bool
@@ -101,7 +101,7 @@ func roleResource() *resource.Definition[roleModel] {
 		Import:    resource.ImportDotted("name"),
 		Identity:  resource.IdentifiedBy("name"),
 		List:      listRoles(),
-		Repeated:  func(cty.Value) []string { return []string{"members"} }, // Its members' roles say the same.
+		Repeated:  func(cty.Value) []string { return []string{"members"} }, // The roles argument of each member has the same memberships.
 		Decode:    decodeRole,
 		Read:      readRole, Create: createRole, Update: updateRole, Delete: deleteRole,
 		Follows:         []resource.Named{{Key: "name", Kind: statement.Role}},
@@ -203,7 +203,7 @@ func readRole(ctx context.Context, c *resource.Call, stored roleModel) (attribut
 	if stored.writtenPassword != "" && !role.HasPassword(stored.password) {
 		found["password"] = *role.Verifier
 	}
-	// A write-only password is not at hand to compare, so only its removal shows.
+	// A refresh has no write-only password to compare, so only the removal of the password shows as drift.
 	if stored.passwordVersion != "" && role.Verifier != nil && *role.Verifier == "" && !c.AfterWrite {
 		found["password_wo_version"] = ""
 	}
@@ -225,7 +225,7 @@ func updateRole(ctx context.Context, prior, planned roleModel) executor.Write {
 	if planned.writtenPassword != prior.writtenPassword || planned.passwordVersion != prior.passwordVersion {
 		want.Password = &planned.password
 	}
-	// Under ignore_changes the list is merely the refreshed one, and may be behind postgresql_grant_role.
+	// Under ignore_changes, roles is merely the refreshed list, and may lack the latest changes by postgresql_grant_role.
 	if planned.managesMemberships && (!slices.Equal(prior.memberOf, planned.memberOf) || customdiff.Restoring(ctx, "roles")) {
 		want.MemberOf = &planned.memberOf
 	} else if !planned.managesMemberships {

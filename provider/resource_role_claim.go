@@ -10,14 +10,14 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-// membershipClaim is what one resource says of a role's members or of its groups: either all of them, or one.
-// Claims fail the plan in which one resource would revoke what another grants.
+// membershipClaim is what one resource declares about a role's members or groups: either the whole list, or a single name. Claims fail the plan in
+// which one resource would revoke a membership that another resource grants.
 type membershipClaim struct {
 	// role and list name the list, which is "members" or "roles".
 	role, list string
-	// all is sorted, and counts if one is empty.
+	// all is the whole list, sorted. It applies only if the field one is "".
 	all []string
-	// by describes the resource that asks for one.
+	// one is the single name, and by describes the resource that declares that name.
 	one, by string
 }
 
@@ -37,7 +37,7 @@ func (c membershipClaim) Conflict(other membershipClaim) string {
 		"Add %[3]q to that list, or declare the membership in one place only.", c.list, c.role, other.one, other.by)
 }
 
-// claimsOfList claims a role's whole list, and its place in the opposite list of each role that it names.
+// claimsOfList claims a role's whole list. For each role in the list, it also claims the matching entry in that role's opposite list.
 func claimsOfList(plan *customdiff.Values, list, opposite string) []membershipClaim {
 	v := attribute.InPlan(plan, customdiff.Config)
 	role, all := v.Name("name"), slices.Sorted(slices.Values(v.Names(list)))
@@ -48,7 +48,7 @@ func claimsOfList(plan *customdiff.Values, list, opposite string) []membershipCl
 	return claims
 }
 
-// claimsOfMembers waits until an apply sends the list: under ignore_changes, Terraform presents the state's as configured.
+// claimsOfMembers claims nothing until an apply sends members: under ignore_changes, Terraform presents the state's list as configured.
 func claimsOfMembers(_ context.Context, plan *customdiff.Values, _ *resource.Session) ([]membershipClaim, error) {
 	if !(resource.Undoable{"members"}).WasManaged(attribute.InPlan(plan, customdiff.Planned)) {
 		return nil, nil
@@ -63,7 +63,7 @@ func claimsOfRoles(_ context.Context, plan *customdiff.Values, _ *resource.Sessi
 func claimsOfGrantRole(_ context.Context, plan *customdiff.Values, s *resource.Session) ([]membershipClaim, error) {
 	v, server := attribute.InPlan(plan, customdiff.Planned), s.Server()
 	if v.Name("role") == server.Login && v.Flag("with_admin_option") && !server.Superuser && server.AtLeast(16) {
-		return nil, nil // No list of members revokes that.
+		return nil, nil // No members argument revokes this membership of the admin.
 	}
 	return []membershipClaim{{role: v.Name("grant_role"), list: "members", one: v.Name("role"), by: "a postgresql_grant_role"}}, nil
 }

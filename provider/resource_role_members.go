@@ -14,7 +14,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-// membersModel is a role's members argument. managed is what the configuration has listed.
+// membersModel is a role's members argument. managed has the members that the configuration has listed.
 type membersModel struct {
 	names, managed []string
 	managedOIDs    []int64
@@ -61,7 +61,7 @@ func (m membersModel) onCreate() postgres.MembersChange {
 }
 
 func (m membersModel) onUpdate(ctx context.Context, prior membersModel) (change postgres.MembersChange) {
-	// Under ignore_changes the list is merely the refreshed one.
+	// Under ignore_changes, members is merely the refreshed list.
 	if m.isSet && (!slices.Equal(prior.names, m.names) || customdiff.Restoring(ctx, "members")) {
 		change.All = &m.names
 	} else if !m.isSet {

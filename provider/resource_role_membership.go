@@ -12,13 +12,13 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-// memberOfAttribute manages nothing while it is left out, apart from ending once the memberships that it had listed.
+// memberOfAttribute declares roles, which manages nothing while it is left out. Removing roles revokes the listed memberships once.
 func memberOfAttribute() *schema.Schema {
 	return undoneIfRemoved("roles", "managed_roles", attribute.TextSet("All the roles that it is a direct member of; `[]` for none. "+
 		"Leave it out to manage memberships with `postgresql_grant_role`. Taking it out revokes the memberships that it listed."))
 }
 
-// undoneIfRemoved shows, for a list that is left out, only the loss of the names that the attribute managedKey has.
+// undoneIfRemoved suppresses the diff of a list that is left out, except for the removal of the names in the attribute managedKey.
 func undoneIfRemoved(listKey, managedKey string, list *schema.Schema) *schema.Schema {
 	omitted := attribute.UnmanagedIfOmitted(listKey, list).DiffSuppressFunc
 	list.DiffSuppressFunc = func(key, prior, planned string, d *schema.ResourceData) bool {
@@ -27,7 +27,7 @@ func undoneIfRemoved(listKey, managedKey string, list *schema.Schema) *schema.Sc
 	return list
 }
 
-// trackListed counts the list once an apply sends it, as [resource.TrackManaged] does.
+// trackListed copies the list in key to managedKey once an apply sends the list, as [resource.TrackManaged] does for other arguments.
 func trackListed(key, managedKey string) schema.CustomizeDiffFunc {
 	written := customdiff.From(func(_ context.Context, plan *customdiff.Values, _ *resource.Session) ([]string, error) {
 		return customdiff.Get[[]string](plan, customdiff.Config(key)), nil
@@ -39,7 +39,7 @@ func trackListed(key, managedKey string) schema.CustomizeDiffFunc {
 	)
 }
 
-// followMemberOf returns the OIDs of the groups in managed_roles and, if any has been renamed, the names that they have now.
+// followMemberOf returns the OIDs of the groups in managed_roles and, if any group has been renamed, the groups' current names.
 func followMemberOf(stored roleModel, role postgres.Role, byOID bool) (names []string, oids []int64) {
 	var renamed bool
 	for _, m := range role.Memberships {

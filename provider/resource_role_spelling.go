@@ -70,7 +70,7 @@ func expiry(text string) string {
 	return text
 }
 
-// sameExpiry compares the common spellings that have a zone. Only the server knows the zone of the others.
+// sameExpiry compares timestamps in the common formats that include a time zone. Only the server knows the zone of any other timestamp.
 func sameExpiry(prior, planned string) bool {
 	prior, planned = expiry(prior), expiry(planned)
 	before, okBefore := parseTime(prior)
@@ -89,7 +89,7 @@ func parseTime(text string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-// keepExpirySpelling returns the user's spelling while the server reads it as the stored time, and else the server's.
+// keepExpirySpelling returns the user's spelling if the server reads that spelling as the stored time, and else the server's spelling.
 func keepExpirySpelling(ctx context.Context, r *executor.Reader, written, stored string) (string, error) {
 	if sameExpiry(written, stored) {
 		return written, nil

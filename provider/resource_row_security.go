@@ -28,7 +28,7 @@ type rowSecurityModel struct {
 
 func rowSecurityResource() *resource.Definition[rowSecurityModel] {
 	roles := attribute.TextSet("The roles that it applies to, with their members. Defaults to `public`, which is every role.")
-	roles.MinItems = 1 // A list that comes out empty must not open the table to everybody.
+	roles.MinItems = 1 // A list that evaluates to empty must not open the table to everybody.
 	return &resource.Definition[rowSecurityModel]{
 		Kind: "row security",
 		Description: "One table's row security, with all its policies. A policy that has no block is dropped, and every change is one transaction. " +
@@ -130,7 +130,7 @@ func decodePolicy(block attribute.Values) postgres.Policy {
 	}
 }
 
-// decodeSecuredTable reads only what tells the resource from others.
+// decodeSecuredTable reads only the attributes that identify the resource.
 func decodeSecuredTable(v attribute.Values) postgres.RowSecurity {
 	return postgres.RowSecurity{Database: v.Name("database"), Table: postgres.Table{Schema: v.Name("schema"), Name: v.Name("table")}}
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-// The server compares a subquery only for a role that may read its tables, which the admin often may not. So the state notes
-// how the server has printed each expression after an apply. While it prints the same, nothing needs comparing.
+// The server compares a subquery only for a role that may read the subquery's tables, which the admin often may not. So the state records how the
+// server printed each expression after an apply. While the server prints the same text, nothing needs comparing.
 
 const digestsKey = "expression_digests"
 
@@ -44,7 +44,7 @@ func (d expressionDigests) has(written, printed string) bool {
 type policySpellings struct {
 	call  *resource.Call
 	table postgres.RowSecurity
-	// known is from the state, and confirmed is what this read has found to hold.
+	// known has the digests from the state, and confirmed has the digests that this read has verified.
 	known, confirmed expressionDigests
 }
 

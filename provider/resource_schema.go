@@ -63,7 +63,7 @@ func schemaResource() *resource.Definition[schemaModel] {
 		Delete: func(ctx context.Context, s schemaModel) executor.Write {
 			return s.known.Releasing(postgres.DropSchema(s.Database, s.Name, s.dropCascade), claimedGrants(ctx))
 		},
-		Follows:       []resource.Named{}, // It keeps its OID, but never takes the new name, under which it would be dropped.
+		Follows:       []resource.Named{}, // Store the OID, but follow no rename: a destroy would drop the renamed schema.
 		AfterCreate:   warnOfAdoptedSchema,
 		Adopts:        resource.AdoptsAsPlanned,
 		AffectsOthers: func(s schemaModel) bool { return s.dropCascade },
@@ -83,7 +83,7 @@ func schemaRules() resource.Rules {
 		customdiff.ChildOf(roleKind, "policy.*.role").Movable().Restore(),
 		resource.NotReserved("name"),
 		customdiff.When().Keep("renamed_to"), // The SDK would plan a value that the state lacks as unknown.
-		// This is no replacement, which would also replace what the renamed schema holds.
+		// Plan an update, because a replacement would also replace the objects in the renamed schema.
 		customdiff.When(customdiff.Not(customdiff.Prior("renamed_to").IsEmpty())).Then(
 			customdiff.When().Computed("renamed_to", resource.OIDsKey),
 			customdiff.When(customdiff.Not(customdiff.Configured("owner"))).Computed("owner"),
@@ -120,7 +120,7 @@ func updateSchema(ctx context.Context, prior, planned schemaModel) executor.Writ
 
 func warnOfAdoptedSchema(_ context.Context, c *resource.Call, s schemaModel, result executor.Result) {
 	switch {
-	case !result.Adopted, s.Name == postgres.DefaultSchema: // Every database has that schema, so taking it over is no surprise.
+	case !result.Adopted, s.Name == postgres.DefaultSchema: // Every database has the public schema, so adopting it needs no warning.
 	case s.dropCascade:
 		c.WarnAdopted("schema", s.Database+"."+s.Name, " with all that it holds")
 	default:

@@ -71,7 +71,7 @@ func declaredPolicies(plan *customdiff.Values, server statement.Server) []postgr
 	return grants
 }
 
-// encodePolicies keeps a role's blocks as written while the server agrees, and else has one block for what the role holds.
+// encodePolicies keeps a role's blocks as written while the server agrees, and else returns one block with the role's actual privileges.
 func encodePolicies(ctx context.Context, r *executor.Reader, written schemaModel, found postgres.Schema) ([]attribute.Map, error) {
 	drifted := map[string]policyBlock{}
 	var blocks []policyBlock

@@ -49,7 +49,7 @@ func securityLabelResource() *resource.Definition[postgres.SecurityLabel] {
 			return postgres.SetSecurityLabel(l)
 		},
 		Delete: func(ctx context.Context, l postgres.SecurityLabel) executor.Write {
-			if resource.HasSameSuccessor(ctx, l.Provider, l.ObjectType, l.ObjectName) { // It may mask data, and must not lapse.
+			if resource.HasSameSuccessor(ctx, l.Provider, l.ObjectType, l.ObjectName) { // A label may mask data, and must not lapse.
 				return executor.Nothing
 			}
 			return postgres.DropSecurityLabel(l)

@@ -62,7 +62,8 @@ func serverRules() resource.Rules {
 		inDatabaseThatStateMayLack(),
 		customdiff.Parent(serverKind, "database", "server_name"),
 		customdiff.When(customdiff.Prior("drop_cascade").Is(true)).Cascade(),
-		customdiff.ChildOf(extensionKind, "database", "fdw_name").DeletedIfParentCascades().Replace(), // An extension is taken to bring the wrapper of its name.
+		// An extension is assumed to create the wrapper of the same name.
+		customdiff.ChildOf(extensionKind, "database", "fdw_name").DeletedIfParentCascades().Replace(),
 		ownedBy("server_owner"),
 	}
 }

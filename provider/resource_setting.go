@@ -18,7 +18,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-// anyScope stands in a setting's ID for the role or database that it leaves out.
+// anyScope stands in a setting's ID for an omitted role or database.
 const anyScope = "*"
 
 var parameterName = regexp.MustCompile(`^[\pL_][\pL\d_$]*(\.[\pL_][\pL\d_$]*)*$`)
@@ -54,7 +54,7 @@ func settingResource() *resource.Definition[postgres.Setting] {
 		Create:    func(_ context.Context, s postgres.Setting) executor.Write { return postgres.SetSetting(s) },
 		Update:    func(_ context.Context, _, s postgres.Setting) executor.Write { return postgres.SetSetting(s) },
 		Delete: func(ctx context.Context, s postgres.Setting) executor.Write {
-			if resource.HasSameSuccessor(ctx, s.Role, s.Database, s.Name) { // It may be a restriction, which must not lapse.
+			if resource.HasSameSuccessor(ctx, s.Role, s.Database, s.Name) { // A setting may be a restriction, which must not lapse.
 				return executor.Nothing
 			}
 			return postgres.ResetSetting(s)

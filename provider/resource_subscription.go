@@ -110,7 +110,7 @@ func subscriptionSchema() map[string]*schema.Schema {
 
 func subscriptionRules() resource.Rules {
 	return resource.Rules{
-		// on_gap is part of the identity so that the delete of a replacement learns its planned value.
+		// on_gap is part of the identity so that the delete of a replacement learns the planned on_gap.
 		customdiff.Parent(subscriptionKind, "database", "name", "on_gap"),
 		inDatabaseWithData(),
 		resource.NeverReplacedOverUnknown("name", "slot_name"),
@@ -159,7 +159,7 @@ func readSubscription(ctx context.Context, c *resource.Call, stored subscription
 	if c.Imported || stored.writtenConnInfo != "" {
 		encoded["conninfo"] = found.ConnInfo
 	}
-	// The server does not record who made the slot. On import, a slot with a name of its own is taken for somebody else's.
+	// The server does not record who made the slot. An import assumes that a slot not named after the subscription is somebody else's.
 	if c.Imported {
 		encoded["create_slot"] = found.Slot == found.Name || found.Detached
 	}

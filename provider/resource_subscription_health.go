@@ -73,7 +73,7 @@ func reportHealth(ctx context.Context, plan *customdiff.Values, s *resource.Sess
 	return refreshIsDue, nil
 }
 
-// configurationWarnings are about what can be seen as soon as the subscription has been written.
+// configurationWarnings are about the problems that are visible as soon as the subscription has been created or updated.
 func configurationWarnings(health postgres.SubscriptionHealth) []statement.Warning {
 	switch {
 	case health.Status() == postgres.SubscriptionChangesMissed:

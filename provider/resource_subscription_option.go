@@ -13,7 +13,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-// An option that is left out keeps the server's value, and one that is taken out goes back to the server's default.
+// An option that was never configured keeps the server's value. An option that is removed from the configuration is reset to the default.
 
 func withSubscriptionOptions(attributes map[string]*schema.Schema) map[string]*schema.Schema {
 	attributes["binary"] = attribute.ServerFlag("Whether the publisher sends values in binary form. Needs PostgreSQL 14.")

@@ -9,7 +9,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-// roleRename tells the resources that are planned after a role of its new name.
+// roleRename is a claim that passes a role's old and new name to the resources that are planned after the role.
 type roleRename struct{ from, to string }
 
 func (r roleRename) Scope() string { return r.to }

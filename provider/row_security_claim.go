@@ -29,7 +29,7 @@ func (c rowSecurityClaim) Conflict(other rowSecurityClaim) string {
 	return "Two postgresql_row_security resources speak for the table " + c.Scope() + ", and would undo each other on every apply. Merge their policy blocks."
 }
 
-// claimRowSecurity goes by the configuration, since only one of a replacement's two plans keeps the state's spelling.
+// claimRowSecurity uses the configured values, since only one of a replacement's two plans keeps the state's spelling.
 func claimRowSecurity() schema.CustomizeDiffFunc {
 	return customdiff.Claim("table", customdiff.From(func(_ context.Context, plan *customdiff.Values, s *resource.Session) ([]rowSecurityClaim, error) {
 		config, planned := attribute.InPlan(plan, customdiff.Config), attribute.InPlan(plan, customdiff.Planned)

@@ -17,7 +17,7 @@ var registerSchemaCopier = sync.OnceFunc(func() {
 	}
 })
 
-// copyAttribute shares the lists and functions of an attribute, which nothing changes.
+// copyAttribute copies an attribute's schema. The copy shares the original's lists and functions, which are never modified.
 func copyAttribute(attribute *schema.Schema) *schema.Schema {
 	copied := *attribute
 	switch element := attribute.Elem.(type) {

@@ -8,7 +8,7 @@ import (
 
 // A read keeps the user's spelling in the state while the server agrees with that spelling.
 
-// keepSpelling returns what the user wrote while same says that it means what the server has.
+// keepSpelling returns written, the user's text, if same reports that it means the same as stored, the server's text.
 func keepSpelling(written, stored string, same func(a, b string) (bool, error)) (string, error) {
 	if written == "" || written == stored {
 		return stored, nil
@@ -28,7 +28,7 @@ func keepCase(written, stored string) string {
 	return stored
 }
 
-// keepPairSpellings is keepSpelling for parameters, whose names have no case.
+// keepPairSpellings is keepSpelling for parameters, whose names are case-insensitive.
 func keepPairSpellings(written, stored postgres.Pairs, same func(name, a, b string) (bool, error)) (map[string]string, error) {
 	kept := map[string]string{}
 	for name, value := range stored {

@@ -12,13 +12,13 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/resource"
 )
 
-// What the resources share that name one table by the arguments schema and table.
+// Code shared by the resources that name one table with the arguments schema and table.
 
 func tableSchemaAttribute() *schema.Schema {
 	return &schema.Schema{Type: schema.TypeString, Optional: true, Default: postgres.DefaultSchema, Description: "The table's schema. Defaults to `public`."}
 }
 
-// keepTableSpelling passes over quotes and a schema that are added to the table's name, or taken from it.
+// keepTableSpelling suppresses a change to table that only adds or removes quotes or the schema's name.
 func keepTableSpelling() schema.CustomizeDiffFunc {
 	plain := func(v attribute.Values) string { return sqltext.Unqualified(v.Text("table"), v.Name("schema")) }
 	return customdiff.When(resource.Respelled(func(_ context.Context, c resource.Comparison) (bool, error) {

@@ -145,7 +145,7 @@ func Validated(attribute *schema.Schema, check schema.SchemaValidateDiagFunc) *s
 	return attribute
 }
 
-// CheckText makes a validator of a function that says what is wrong with a string, or returns "".
+// CheckText builds a validator from problem, which returns what is wrong with a string, or "".
 func CheckText(summary string, problem func(string) string) schema.SchemaValidateDiagFunc {
 	return func(value any, path cty.Path) diag.Diagnostics {
 		text, _ := value.(string)
@@ -156,7 +156,7 @@ func CheckText(summary string, problem func(string) string) schema.SchemaValidat
 	}
 }
 
-// ByMeaning makes a plan pass over a change between two spellings that same holds equal.
+// ByMeaning suppresses the diff between two spellings that the function same reports as equal.
 func ByMeaning(attribute *schema.Schema, same customdiff.Equality) *schema.Schema {
 	attribute.DiffSuppressFunc = customdiff.Suppress(same)
 	return attribute

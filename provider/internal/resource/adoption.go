@@ -22,9 +22,9 @@ const (
 	// AdoptsIdentical takes over an object that already is what the configuration asks for. An apply that fails part
 	// way can leave such an object outside the state: after its database was renamed, or when its parent could not be dropped.
 	AdoptsIdentical
-	// AdoptsAsPlanned leaves it to the create's planner, which brings whatever is there in line.
+	// AdoptsAsPlanned leaves adoption to the create's planner, which alters an existing object to match the configuration.
 	AdoptsAsPlanned
-	// AdoptsAlways is for a create that overwrites, after which the object is the new instance's whether or not it was there.
+	// AdoptsAlways is for a create that overwrites. The new instance then manages the object, whether or not the object existed before.
 	AdoptsAlways
 )
 
@@ -35,7 +35,7 @@ func (d *Definition[M]) adoptionKey(c *Call) instanceKey {
 	return instanceKey{d.Kind, d.id(c)}
 }
 
-// lockAdoption keeps the create and the delete of one object apart.
+// lockAdoption keeps the create and the delete of one object from running at the same time.
 func (d *Definition[M]) lockAdoption(ctx context.Context, c *Call) (unlock func(), err error) {
 	if d.Adopts == AdoptsNever {
 		return func() {}, nil

@@ -41,7 +41,8 @@ func (c *Call) Set(values attribute.Map) {
 	}
 }
 
-// Presuming takes the answer of a read's comparison. Where the server will not compare, the state stands, with a warning.
+// Presuming passes on the result of a read's comparison. If the server cannot compare, it reports a match, so the state is kept. It also warns,
+// except after a write.
 func (c *Call) Presuming(same bool, err error) (bool, error) {
 	if !errors.Is(err, pgerror.ErrIncomparable) {
 		return same, err
@@ -53,7 +54,7 @@ func (c *Call) Presuming(same bool, err error) (bool, error) {
 	return true, nil
 }
 
-// SQLReader is the reader for SQL text that the state will hold. After an import it qualifies names, since no user has spelt them.
+// SQLReader is the reader for SQL text that the state will hold. After an import it qualifies names, since there is no user's spelling.
 func (c *Call) SQLReader() *executor.Reader {
 	if c.Imported {
 		return c.Reader.Qualifying()
@@ -70,7 +71,7 @@ func warning(summary, detail string) diag.Diagnostic {
 	return diag.Diagnostic{Severity: diag.Warning, Summary: summary, Detail: detail}
 }
 
-// open starts a call. An object that names no database lives in the provider's.
+// open starts a call. An object that names no database is in the provider's database.
 func (d *Definition[M]) open(data *schema.ResourceData, meta any) *Call {
 	c := newCall(data, meta)
 	if database := d.Schema["database"]; database != nil && database.Computed && c.values.Text("database") == "" {

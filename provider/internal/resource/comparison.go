@@ -12,8 +12,8 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
-// A read keeps the user's spelling in the state while the server agrees with that spelling. Comparisons cover the two cases
-// that this leaves: a state that has the server's spelling, as after an import, and a configuration that is respelt.
+// A read keeps the user's spelling in the state while the server agrees with that spelling. Comparisons cover the two remaining cases: a state that
+// has the server's spelling, as after an import, and a configuration in which only the spelling is edited.
 
 // Comparison is a change that may be a mere change of spelling.
 type Comparison struct {
@@ -32,8 +32,8 @@ func Respelled(same Compare, keys ...string) customdiff.Condition {
 	return respelled(same, keys, false)
 }
 
-// RespelledOrUnreadable is [Respelled] for keys whose change replaces the resource. If the server cannot be asked, the
-// state stands, with a warning: nothing is replaced over a comparison that has failed.
+// RespelledOrUnreadable is [Respelled] for keys whose change replaces the resource. If the server cannot be asked, the state is kept, with a
+// warning: a failed comparison never causes a replacement.
 func RespelledOrUnreadable(same Compare, keys ...string) customdiff.Condition {
 	return respelled(same, keys, true)
 }

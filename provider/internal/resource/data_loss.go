@@ -15,7 +15,7 @@ func (d *Definition[M]) affectsOthers(stored M) bool {
 	return d.AffectsOthers != nil && d.AffectsOthers(stored)
 }
 
-// warnOfLoss names what the statements of a delete take along.
+// warnOfLoss warns of the other objects and the data that the statements of a delete remove.
 func (d *Definition[M]) warnOfLoss(id string, stored M, plan statement.Plan, replacing bool) diag.Diagnostics {
 	tables, cascades := plan.Losses()
 	doing, detail := "Destroying", "Everything in it will be lost."

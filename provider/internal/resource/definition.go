@@ -40,7 +40,7 @@ type Definition[M any] struct {
 	Import Importer
 	// IDLacksDatabase puts the database before the ID of an object outside the provider's database.
 	IDLacksDatabase bool
-	// ShortID is another form that an import may have given the ID, which a refresh then leaves.
+	// ShortID is another form that an import may have given the ID. A refresh keeps an ID of that form.
 	ShortID func(attribute.Values) string
 
 	Identity Identity
@@ -72,14 +72,14 @@ type Definition[M any] struct {
 	AdoptedBy []string
 	// TaintsLeftovers puts an object into the state as tainted if a create fails and cannot undo its work.
 	TaintsLeftovers bool
-	// Shared lets one of several instances for the same object be destroyed, after which the others make it again.
+	// Shared allows destroying one of several instances that manage the same object. The other instances then create the object again.
 	Shared bool
-	// AffectsOthers, if set, reports whether the delete can change other objects. The plan then reads which.
+	// AffectsOthers, if set, reports whether the delete can change other objects. The plan then asks the server for those objects.
 	AffectsOthers func(M) bool
 	// Protection, if set, gives the reason why an object with AffectsOthers may not be replaced, or "". It is for a
 	// tainted resource, which a PreventDestroy rule would stop only during the apply.
 	Protection func(M) string
-	// BlocksParent says that the object must be deleted before its parent can be, though nothing of it outlives the parent.
+	// BlocksParent says that the object must be deleted before its parent can be deleted, although no part of the object outlives the parent.
 	BlocksParent bool
 	// HoldsData, if set, reports whether dropping the object loses data.
 	HoldsData func(M) bool

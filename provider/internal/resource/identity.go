@@ -13,7 +13,7 @@ import (
 
 // Identity declares a resource identity. It consists of names, and so changes with a rename.
 type Identity struct {
-	// Names are the resource's own string arguments that name the object. An import needs those that a configuration needs.
+	// Names are the resource's own string arguments that name the object. An import must give the names that a configuration must give.
 	Names []string
 	// Lists has the description of each further attribute, which is an optional list of strings.
 	Lists map[string]string
@@ -38,7 +38,7 @@ func (d *Definition[M]) identitySchema() *schema.ResourceIdentity {
 	return &schema.ResourceIdentity{SchemaFunc: func() map[string]*schema.Schema { return attributes }}
 }
 
-// storingIdentity has a create, a read or an update store the identity of an object that stays in the state.
+// storingIdentity wraps a create, a read or an update, to store the identity of an object that stays in the state.
 func (d *Definition[M]) storingIdentity(
 	call func(context.Context, *schema.ResourceData, any) diag.Diagnostics,
 ) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {

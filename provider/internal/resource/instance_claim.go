@@ -13,15 +13,15 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
-// Two instances can stand for one object: a deposed one and its successor, or the old and the new address of a resource.
-// An apply does not hear of the instances that stay as they are, and runs a destroy and a create in any order. So only the
-// plan can keep one instance's destroy from dropping what the other holds.
+// Two instances can manage one object: a deposed instance and its replacement, or the old and the new address of a resource. An apply does not call
+// the provider for unchanged instances, and runs a destroy and a create in any order. So only the plan can keep one instance's destroy from
+// dropping the object that the other instance manages.
 
 // instanceClaim says what the plan does with one instance of an object.
 type instanceClaim struct {
 	instanceKey
 	fate fate
-	// loses lists what a destroy takes along. It may ask the server, so it is called only for an object that is also created.
+	// loses lists what a destroy would lose. It may ask the server, so it is called only for an object that is also created.
 	loses func() []string
 }
 
@@ -68,7 +68,7 @@ func (d *Definition[M]) claimKept() schema.CustomizeDiffFunc {
 		})))
 }
 
-// claim is for a preview, which alone sees a destroy.
+// claim records what the plan does with an instance. A preview calls it, because only a preview sees a destroy.
 func (d *Definition[M]) claim(ctx context.Context, id string, fate fate, loses func() []string) diag.Diagnostics {
 	if conflict := customdiff.AddClaim(ctx, instanceClaim{instanceKey{d.Kind, id}, fate, loses}); conflict != "" && !d.Shared {
 		return diag.Errorf("%s", conflict)
@@ -82,7 +82,7 @@ func (d *Definition[M]) hasOtherInstance(ctx context.Context, id string) bool {
 	return slices.ContainsFunc(claims, func(c instanceClaim) bool { return c.fate != created })
 }
 
-// revocations describes what the object keeps from PUBLIC, and a new one would give.
+// revocations describes the privileges that have been revoked from PUBLIC on the object, and that a new object would grant again.
 func (d *Definition[M]) revocations(ctx context.Context, c *Call, stored M) []string {
 	if d.Succession == nil {
 		return nil

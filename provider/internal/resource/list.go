@@ -20,9 +20,9 @@ type Lister struct {
 	// OnServer finds the objects that belong to the whole server, and InDatabase those in one database. Either may be nil.
 	OnServer   func(context.Context, *executor.Reader) ([]Listed, error)
 	InDatabase func(ctx context.Context, r *executor.Reader, database string) ([]Listed, error)
-	// Apart names the arguments whose values other list resources give, so that no two listed resources manage one thing.
+	// Apart names the arguments that are left null because other list resources cover them, so that no two listed resources manage one thing.
 	Apart []string
-	// Problem, if set, says of an imported state why the object is left out, or returns "".
+	// Problem, if set, takes an imported state and returns why the object is left out, or "".
 	Problem func(state cty.Value) string
 }
 
@@ -34,7 +34,7 @@ type Listed struct {
 	Problem string
 }
 
-// Find returns the objects of the whole server. A database, if given, is the only one that is entered.
+// Find returns the objects of the whole server. If onlyDatabase is given, Find looks inside no other database.
 func (l Lister) Find(ctx context.Context, s *Session, onlyDatabase string) ([]Listed, error) {
 	s.executor.ReadWholeCatalogs()
 	var (

@@ -74,7 +74,7 @@ func (s ListServer) query(ctx context.Context, req *tfprotov5.ListResourceReques
 	return results, warnings, nil
 }
 
-// keep passes a whole database that cannot be read, since what that holds is not known.
+// keep reports whether l matches the filters. The entry for an unreadable database always matches, since its objects are not known.
 func (f filters) keep(l Listed, identity Identity) bool {
 	for key, want := range f.names {
 		if name, known := l.Names[key]; known && name != want {

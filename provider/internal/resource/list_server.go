@@ -24,7 +24,7 @@ type Type interface {
 
 func (d *Definition[M]) listing() (Identity, Lister) { return d.Identity, d.List }
 
-// ListServer adds to a server of SDK resources what the SDK lacks: list resources, and configuration that is valid.
+// ListServer adds to a server of SDK resources what the SDK lacks: list resources, and valid generated configuration.
 type ListServer struct {
 	tfprotov5.ProviderServer
 	// Resources have the schemas as Terraform knows them, and Meta returns the configured provider.
@@ -121,7 +121,7 @@ func (s ListServer) ListResource(ctx context.Context, req *tfprotov5.ListResourc
 	if err != nil {
 		results, diagnostics = nil, listFailure(req.TypeName, err)
 	}
-	// Terraform takes a result that has only diagnostics for the end of the list.
+	// Terraform treats a result that has only diagnostics as the end of the list.
 	if len(results) == 0 && len(diagnostics) > 0 {
 		results = make([]tfprotov5.ListResourceResult, 1)
 	}
@@ -131,7 +131,7 @@ func (s ListServer) ListResource(ctx context.Context, req *tfprotov5.ListResourc
 	return &tfprotov5.ListResourceServerStream{Results: slices.Values(results)}, nil
 }
 
-// GenerateResourceConfig takes the place of the SDK's, which leaves id in.
+// GenerateResourceConfig replaces the SDK's implementation, which leaves id in the configuration.
 func (s ListServer) GenerateResourceConfig(_ context.Context, req *tfprotov5.GenerateResourceConfigRequest) (*tfprotov5.GenerateResourceConfigResponse, error) {
 	object := s.Resources[req.TypeName].CoreConfigSchema().ImpliedType()
 	state, errState := msgpack.Unmarshal(req.State.MsgPack, object)

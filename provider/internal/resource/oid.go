@@ -18,7 +18,7 @@ import (
 // An object that is renamed outside Terraform keeps the access that it gives. So the state has the OIDs behind a
 // resource's names, and a refresh or a delete that misses a name looks for the OID.
 
-// OIDsKey is the attribute with those OIDs. A Read gives it a [statement.OIDs] by attribute.
+// OIDsKey is the attribute that stores the OIDs behind a resource's names. A Read sets it to a [statement.OIDs], keyed by attribute.
 const OIDsKey = "oids"
 
 const systemKey = "system"
@@ -27,13 +27,13 @@ const systemKey = "system"
 type Named struct {
 	Key  string
 	Kind statement.Kind
-	// EvenIfTaken follows the object even if another has taken its name.
+	// EvenIfTaken follows the object even if another object has taken the old name.
 	EvenIfTaken bool
 }
 
-// StoredOIDs returns the OIDs in the state, and the server that they are of.
+// StoredOIDs returns the OIDs in the state, and the system ID of the server that the OIDs come from.
 func StoredOIDs(v attribute.Values) (oids statement.OIDs, system string) {
-	parsed, _ := url.ParseQuery(v.Text(OIDsKey)) // What cannot be read is not followed.
+	parsed, _ := url.ParseQuery(v.Text(OIDsKey)) // Without a readable OID, a rename is not followed.
 	oids, system = statement.OIDs{}, parsed.Get(systemKey)
 	parsed.Del(systemKey)
 	for key, texts := range parsed {
@@ -66,7 +66,8 @@ func encodeOIDs(oids statement.OIDs, system string) string {
 	return encoded.Encode()
 }
 
-// startSystemID asks in the database that the resource reads anyway. The provider's answers if that one is gone.
+// startSystemID asks for the server's system ID in the database that the resource reads anyway. If that database is gone, it asks in the provider's
+// database.
 func (d *Definition[M]) startSystemID(ctx context.Context, c *Call) func() string {
 	if d.Follows == nil {
 		return func() string { return "" }
@@ -132,7 +133,7 @@ func (d *Definition[M]) followRenames(ctx context.Context, c *Call, candidates [
 		if named.Kind == statement.Schema || named.Kind == statement.Publication || named.Kind == statement.ForeignServer {
 			database = d.home(c)
 		}
-		name, _ := postgres.NameOf(ctx, c.Reader, database, named.Kind, stored[named.Key][0]) // The miss then stands.
+		name, _ := postgres.NameOf(ctx, c.Reader, database, named.Kind, stored[named.Key][0]) // After an error, the old name is kept.
 		if old := c.values.Name(named.Key); cmp.Or(name, old) != old {
 			oldNames[named.Key] = c.values.Text(named.Key)
 			c.Set(attribute.Map{named.Key: name})

@@ -22,7 +22,7 @@ type Succession[M any] struct {
 	Read func(context.Context, *executor.Reader, M) (postgres.Predecessor, error)
 }
 
-// successionKey takes the parts of the identity that the plan did not know from the call's own values.
+// successionKey builds the key from the successor's identity. The call's own values fill in the parts that the plan did not know.
 func (d *Definition[M]) successionKey(c *Call, successor []string) instanceKey {
 	parts := make([]string, len(d.Succession.Keys))
 	copy(parts, successor)
@@ -54,7 +54,7 @@ func Successor(ctx context.Context) (identity []string, replaced bool) {
 	return customdiff.Successor(ctx)
 }
 
-// notePredecessor does nothing unless the object is being replaced.
+// notePredecessor records an object that is being replaced, for the later calls of the same apply. It does nothing for a plain destroy.
 func (d *Definition[M]) notePredecessor(ctx context.Context, c *Call, stored M) error {
 	successor, replaced := Successor(ctx)
 	if replaced {
@@ -85,7 +85,7 @@ func (d *Definition[M]) createWrite(ctx context.Context, c *Call, planned M) exe
 	return d.Create(ctx, planned)
 }
 
-// Predecessors tells a Create of the objects of its name that have been dropped to be replaced. Only functions can share a name.
+// Predecessors gives a Create the objects of the same name that were dropped for a replacement. Only functions can share a name.
 func Predecessors(ctx context.Context) []postgres.Predecessor {
 	found, _ := ctx.Value(predecessorsKey{}).([]postgres.Predecessor)
 	return found
@@ -98,7 +98,7 @@ func (d *Definition[M]) updateWrite(ctx context.Context, c *Call) executor.Write
 	return d.Update(ctx, d.Decode(attribute.Prior(c.data)), d.Decode(c.values))
 }
 
-// SuccessorOf tells an Update the identity of what replaces another object of its kind, once this apply has deleted that object.
+// SuccessorOf gives an Update the identity of the replacement for object id, of the same kind, once this apply has deleted that object.
 func SuccessorOf(ctx context.Context, id string) []string {
 	lookUp, _ := ctx.Value(successorsKey{}).(func(string) []string)
 	return lookUp(id)

@@ -67,7 +67,7 @@ func (d *Definition[M]) preview(ctx context.Context, calls customdiff.Calls, met
 	return append(diags, shown.warning(session, d.Kind))
 }
 
-// previewOwnDelete takes the ID of the successor, or "" for a plain destroy.
+// previewOwnDelete previews an object's delete. nextID is the ID of the replacement, or "" for a plain destroy.
 func (d *Definition[M]) previewOwnDelete(ctx context.Context, c *Call, nextID string, leftToParent bool, shown *sqlPreview) diag.Diagnostics {
 	var (
 		id, stored = d.id(c), d.Decode(c.values)
@@ -91,7 +91,7 @@ func (d *Definition[M]) previewOwnDelete(ctx context.Context, c *Call, nextID st
 	return diags
 }
 
-// previewDelete goes by the server as it is, because a delete runs before its parents change.
+// previewDelete plans against the server's current state, because a delete runs before the object's parents change.
 func (d *Definition[M]) previewDelete(ctx context.Context, c *Call, stored M) (statement.Plan, error) {
 	s := c.session
 	if s.forecast != nil {

@@ -18,7 +18,7 @@ import (
 // readBackTimeout bounds the read after a write, which goes ahead even if the user has pressed Ctrl-C.
 const readBackTimeout = time.Minute
 
-// read stores what the resource's Read returns, which with an error may be a part of the attributes.
+// read stores the attributes that the resource's Read returns. With an error, Read may still return some attributes.
 func (d *Definition[M]) read(ctx context.Context, c *Call) error {
 	found, err := d.readFollowingRenames(ctx, c)
 	if err == nil || errors.Is(err, pgerror.ErrTableLocked) {
@@ -39,7 +39,7 @@ func (d *Definition[M]) readBack(ctx context.Context, c *Call, result executor.R
 	}
 	if c.Set(d.Written); d.Written == nil {
 		c.AfterWrite = true
-		// What a locked table hides is what has just been written.
+		// The attributes that a table lock keeps from being read have just been written, so their planned values are kept.
 		if err := d.read(ctx, c); err != nil && !errors.Is(err, pgerror.ErrTableLocked) {
 			c.Warn(fmt.Sprintf("Cannot read %s %s back", d.Kind, d.id(c)), fmt.Sprintf("The change was made, and the next plan will read it: %v", err))
 		}
@@ -52,7 +52,7 @@ func (d *Definition[M]) refresh(ctx context.Context, data *schema.ResourceData, 
 	c := d.openState(data, meta)
 	c.Imported = c.session.imported.get(instanceKey{d.Kind, data.Id()})
 	err := d.read(ctx, c)
-	if c.Imported && errors.Is(err, pgerror.ErrTableLocked) { // There is no earlier state that could stand.
+	if c.Imported && errors.Is(err, pgerror.ErrTableLocked) { // An import has no earlier state to fall back on.
 		err = executor.WhenUnlocked(ctx, c.Reader, func(r *executor.Reader) error {
 			c.Reader = r
 			return d.read(ctx, c)
@@ -74,7 +74,7 @@ func (d *Definition[M]) refresh(ctx context.Context, data *schema.ResourceData, 
 	return c.diags
 }
 
-// explainUnreadable returns the warning for an error over which an object keeps its last known state.
+// explainUnreadable returns the warning for an error that leaves an object with its last known state.
 func explainUnreadable(err error) (diag.Diagnostic, bool) {
 	closed, isClosed := errors.AsType[*pgerror.ClosedError](err)
 	switch {

@@ -11,18 +11,18 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
-// Some arguments manage nothing while they are left out, and the state has the server's value for them either way. To undo
-// such an argument when it is taken out of the configuration, the state must say that it was there.
+// Some arguments manage nothing while they are left out, and the state has the server's value for them either way. To undo such an argument when it
+// is removed from the configuration, the state must record that the argument was configured.
 
-// ManagedKey is the attribute that says so.
+// ManagedKey is the attribute that lists the [Undoable] arguments that an apply has set.
 const ManagedKey = "managed_arguments"
 
-// ManagedAttribute declares that attribute.
+// ManagedAttribute declares the attribute [ManagedKey].
 func ManagedAttribute() *schema.Schema {
 	return attribute.ComputedTextSet("The optional arguments that an apply has set, and that are undone when they are taken out of the configuration.")
 }
 
-// Undoable is an argument, with any other spellings of it, whose removal is undone.
+// Undoable is an argument, followed by any alternative arguments, whose effect is undone when it is removed from the configuration.
 type Undoable []string
 
 // WasManaged reports whether the state has the argument as managed.
@@ -37,7 +37,7 @@ func (u Undoable) Removed() customdiff.Condition {
 		customdiff.Not(customdiff.Configured(u...)))
 }
 
-// UnmanagedIfOmitted is [attribute.UnmanagedIfOmitted], but for the plan that takes the argument out.
+// UnmanagedIfOmitted is [attribute.UnmanagedIfOmitted], except in the plan that removes the argument from the configuration.
 func (u Undoable) UnmanagedIfOmitted(declared *schema.Schema) *schema.Schema {
 	omitted := attribute.UnmanagedIfOmitted(u[0], declared).DiffSuppressFunc
 	declared.DiffSuppressFunc = func(key, prior, planned string, d *schema.ResourceData) bool {
@@ -52,7 +52,7 @@ func StateLists(d *schema.ResourceData, key, element string) bool {
 	return !state.IsNull() && !state.GetAttr(key).IsNull() && state.GetAttr(key).HasElement(cty.StringVal(element)).True()
 }
 
-// TrackManaged plans [ManagedKey]. An argument counts once an apply sends it: under ignore_changes, Terraform presents any
+// TrackManaged plans [ManagedKey]. An argument counts as managed only once an apply sends it, because under ignore_changes Terraform presents any
 // value of the state as configured.
 func TrackManaged(arguments ...Undoable) schema.CustomizeDiffFunc {
 	rules := Rules{

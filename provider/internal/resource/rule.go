@@ -14,14 +14,14 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
-// FromPlan is a text that is worked out from the planned values, and is unknown if anything that work reads is.
+// FromPlan is a text that the function work computes from the planned values. The text is unknown if work reads an unknown value.
 func FromPlan(work func(attribute.Values, statement.Server) string) customdiff.Source[string] {
 	return customdiff.From(func(_ context.Context, plan *customdiff.Values, s *Session) (string, error) {
 		return work(attribute.InPlan(plan, customdiff.Planned), s.Server()), nil
 	})
 }
 
-// WhenEdited spares an unchanged resource the checks of its arguments, which it has passed before.
+// WhenEdited skips the checks for an unchanged resource, whose arguments have passed those checks before.
 func WhenEdited(checks ...schema.CustomizeDiffFunc) schema.CustomizeDiffFunc {
 	return customdiff.When(customdiff.Or(customdiff.Creating(), customdiff.Changed())).Then(checks...)
 }
@@ -46,8 +46,8 @@ func NeverReplacedOverUnknown(keys ...string) schema.CustomizeDiffFunc {
 	})...)
 }
 
-// RefusesReplacement fails the plan of a replacement of which explain says anything. Unlike a rule on customdiff.Replacing, it
-// also sees the replacements that -replace and replace_triggered_by ask for.
+// RefusesReplacement fails the plan of a replacement if explain returns a reason. Unlike a rule on customdiff.Replacing, it also sees the
+// replacements that -replace and replace_triggered_by ask for.
 func RefusesReplacement(key string, explain func(prior, planned attribute.Values) string) schema.CustomizeDiffFunc {
 	return customdiff.When().Preview(func(_ context.Context, calls customdiff.Calls, _ any) diag.Diagnostics {
 		if calls.Delete == nil || calls.Create == nil {

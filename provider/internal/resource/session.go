@@ -24,9 +24,9 @@ type Session struct {
 	successors    instanceMap[[]string]
 	// imported has the objects that have been imported, and not yet read.
 	imported instanceMap[bool]
-	// refreshed previews the delete of each object in the state, where a plan would have anything to say of that.
+	// refreshed has a function that previews the delete of each object in the state, if a plan would show anything about that delete.
 	refreshed instanceMap[func(context.Context, *sqlPreview) diag.Diagnostics]
-	// closedDatabases has those that a list has warned of.
+	// closedDatabases has the databases that a list resource could not enter and has already warned of.
 	closedDatabases instanceMap[bool]
 	// summaries counts the previews of each summary.
 	summaries instanceMap[int]
@@ -57,7 +57,7 @@ type instanceMap[V any] struct {
 	values map[instanceKey]V
 }
 
-// update stores what change makes of a key's value, and returns the value that the key had.
+// update replaces a key's value with the result of change, and returns the previous value.
 func (m *instanceMap[V]) update(key instanceKey, change func(V) V) V {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -12,8 +12,8 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/provider/internal/attribute"
 )
 
-// WarnsAsApplyWill has a plan show the warnings that a create or an update will give. The write must use the names that the
-// server has now. If the server cannot be asked, or does not have the object's container yet, only the apply gives the warnings.
+// WarnsAsApplyWill makes a plan show the warnings that a create or an update will give. The write must use the names that the server has now. If
+// the server cannot be asked, or does not have the object's container yet, only the apply gives the warnings.
 func WarnsAsApplyWill(write func(ctx context.Context, prior, planned attribute.Values) executor.Write) schema.CustomizeDiffFunc {
 	return customdiff.When().Preview(func(ctx context.Context, calls customdiff.Calls, meta any) (diags diag.Diagnostics) {
 		session, data := sessionOf(meta), calls.Create

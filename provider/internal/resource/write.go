@@ -27,8 +27,8 @@ func (d *Definition[M]) create(ctx context.Context, data *schema.ResourceData, m
 		result.Adopted = true
 		c.WarnAdopted(d.Kind, d.id(c), "")
 	case err != nil:
-		// An object that may be there goes into the state as tainted, and the next refresh settles that. An object that can be
-		// adopted does not need this, and must not risk it: the object may be somebody else's.
+		// An object that may exist goes into the state as tainted, and the next refresh finds out whether it exists. An object that can be adopted
+		// needs no taint, and a taint would be a risk: the object may be somebody else's.
 		if errors.Is(err, pgerror.ErrUnconfirmed) && d.Adopts == AdoptsNever || errors.Is(err, pgerror.ErrLeftBehind) && d.TaintsLeftovers ||
 			errors.Is(err, pgerror.ErrNotReplaced) {
 			data.SetId(d.id(c))
@@ -51,7 +51,7 @@ func (d *Definition[M]) update(ctx context.Context, data *schema.ResourceData, m
 	)
 	if d.Update != nil {
 		result, err = d.apply(ctx, c, d.updateWrite(ctx, c))
-		// A database can be renamed and closed at once, and what it holds has nothing to do about the name.
+		// One apply can rename a database and close it to connections. An object in that database needs no SQL for the new name.
 		_, closed := errors.AsType[*pgerror.ClosedError](err)
 		if err != nil && (!closed || !data.HasChange("database") || data.HasChangeExcept("database")) {
 			return d.fail(ctx, c, "update", err)
@@ -70,14 +70,14 @@ func (d *Definition[M]) delete(ctx context.Context, data *schema.ResourceData, m
 	if c.session.adopted.get(d.adoptionKey(c)) {
 		return nil
 	}
-	c.session.refreshed.set(instanceKey{d.Kind, d.id(c)}, nil) // A Recreate rule has just read it again.
+	c.session.refreshed.set(instanceKey{d.Kind, d.id(c)}, nil) // A Recreate rule has just read the object again.
 	stored := d.Decode(c.values)
 	ctx, leftToParent := d.leavesToParent(ctx, customdiff.LeftToParent(ctx))
 	if err := d.notePredecessor(ctx, c, stored); err != nil {
 		return d.fail(ctx, c, "delete", err)
 	}
 	if leftToParent {
-		// A parent that has been renamed since the plan is not dropped, and takes nothing along.
+		// A parent that has been renamed since the plan is not dropped, so this object still needs its own delete.
 		if len(d.followRenames(ctx, c, d.Follows, d.startSystemID(ctx, c)())) == 0 {
 			return nil
 		}
@@ -97,7 +97,7 @@ func (d *Definition[M]) delete(ctx context.Context, data *schema.ResourceData, m
 	return c.diags
 }
 
-// apply lets the admin into the resource's own database again, if it has lost CONNECT there and can act for the owner.
+// apply runs a write. If the admin has lost CONNECT on the resource's database and can act for the owner, apply grants CONNECT and retries.
 func (d *Definition[M]) apply(ctx context.Context, c *Call, write executor.Write) (executor.Result, error) {
 	result, err := c.session.executor.Apply(ctx, write)
 	if !d.isLockedOut(c, err) {
