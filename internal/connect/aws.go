@@ -20,11 +20,11 @@ import (
 // The AWS SDK does not ship them.
 const rdsBundleURL = "https://truststore.pki.rds.amazonaws.com/global/global-bundle.pem"
 
-// roleSessionName is that of cyrilgdn/postgresql, which trust policies may ask for.
+// roleSessionName is the session name that cyrilgdn/postgresql uses, which IAM trust policies may require.
 const roleSessionName = "TerraformPostgresqlProvider"
 
-// rdsTokens signs a token for each login, since one lasts only 15 minutes.
-// Signing is local; the SDK renews the credentials behind it as they expire.
+// rdsTokens signs a token for each login, since a token lasts only 15 minutes. Signing is local, and the AWS SDK renews the signing
+// credentials as they expire.
 func rdsTokens(ctx context.Context, identity AWSIdentity, config *pgconn.Config) (tokenFunc, error) {
 	account, err := awsconfig.LoadDefaultConfig(ctx,
 		awsconfig.WithSharedConfigProfile(identity.Profile),

@@ -14,7 +14,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 )
 
-// azureMargin is the least life that a token must have left to be used again.
+// azureMargin is how long a token must still be valid to be reused.
 const azureMargin = 5 * time.Minute
 
 // azureCloud returns the cloud that a host is in, and the scope of a token for PostgreSQL there.

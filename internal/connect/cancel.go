@@ -10,8 +10,8 @@ import (
 // cancelGrace is how long a cancelled statement has to report its outcome.
 const cancelGrace = 5 * time.Second
 
-// canceller cancels the running statement when its context ends. Unlike pgx's own, it keeps the connection of the cancel
-// request open until the other side closes that: PgBouncer 1.18 crashes if the client hangs up first.
+// canceller cancels the running statement when its context ends. Unlike pgx's handler, canceller keeps the cancel request's connection
+// open until the other side closes it, because PgBouncer 1.18 crashes if the client closes first.
 type canceller struct {
 	conn *pgconn.PgConn
 	sent chan struct{}

@@ -25,15 +25,15 @@ func newFailure(cause error, message string) error {
 	return &failure{message: strings.Join(strings.Fields(message), " "), cause: cause}
 }
 
-// explain words a failed login as where, what happened, and what to check.
+// explain turns a failed login into an error that says where the login went, what happened, and what to check.
 func (s *server) explain(err error, database, password string) error {
 	_, address := pgconn.NetworkAddress(s.config.Host, s.config.Port)
 	if s.settings.Scheme == SchemeGCP || strings.Contains(s.keywords["host"], ",") {
 		address = s.keywords["host"]
 	}
 	what, advice := s.diagnose(err, password)
-	// A server or pooler may echo the secret. A quoted name that happens to
-	// equal it stays, since a mask in its place would give the password away.
+	// A server or pooler may echo the password. The password is not masked if it is part of the user, database or address, since a mask
+	// inside a known name would reveal the password.
 	if password != "" && !strings.Contains(s.config.User+" "+database+" "+address, password) && len(password) >= shortestMasked {
 		what = strings.ReplaceAll(what, password, "***")
 	}

@@ -25,10 +25,8 @@ func DefaultDatabase() (string, error) {
 	return k["dbname"], err
 }
 
-// ambientKeywords returns what holds where [Settings] is silent. pgx reads the
-// same sources, but does not say whether a value is the user's or its own
-// default, and its defaults (plain text as a fallback, the system's user name)
-// are not the provider's.
+// ambientKeywords returns the values that apply where [Settings] sets none. pgx reads the same sources, but does not say whether a value
+// is the user's or pgx's default, and pgx's defaults (plain text as a fallback, the system's user name) are not the provider's.
 func ambientKeywords() (keywords, error) {
 	k := keywords{}
 	for _, v := range []struct{ keyword, variable, fallback string }{
@@ -71,7 +69,7 @@ func ambientKeywords() (keywords, error) {
 	return k, nil
 }
 
-// keywords lays s over the service file, the environment and the defaults.
+// keywords returns the values of s, and takes the rest from the service file, the environment and the defaults.
 func (s Settings) keywords() (keywords, error) {
 	k, err := ambientKeywords()
 	if err != nil {

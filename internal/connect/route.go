@@ -21,7 +21,7 @@ func setRoute(config *pgconn.Config, hostaddr string) error {
 		return err
 	}
 	if socks != nil || hostaddr != "" {
-		// The proxy resolves names: a private one often means nothing here.
+		// The proxy resolves host names, because a private name often does not resolve on this machine.
 		config.LookupFunc = func(_ context.Context, host string) ([]string, error) {
 			return []string{cmp.Or(hostaddr, host)}, nil
 		}

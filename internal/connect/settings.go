@@ -32,9 +32,8 @@ type Settings struct {
 	// GCPImpersonate is the service account that [SchemeGCP] acts as.
 	GCPImpersonate string
 
-	// Unknown names the settings whose values come later in the run. While there
-	// is one, Connect fails with [ErrUnknown]: a default in its place could
-	// lead to another server, where every object would look deleted.
+	// Unknown names the settings whose values come later in the run. While any setting is unknown, Connect fails with [ErrUnknown]: a
+	// default in its place could lead to another server, where every object would look deleted.
 	Unknown []string
 }
 

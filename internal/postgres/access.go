@@ -6,7 +6,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 )
 
-// Access is all that anybody may do in one schema or, if Schema is empty, on one database.
+// Access is every role's privileges in one schema or, if Schema is empty, on one database.
 type Access struct {
 	Database, Schema string
 	Grants           []AccessGrant
@@ -17,9 +17,9 @@ type Access struct {
 // AccessGrant is privileges of one role.
 type AccessGrant struct {
 	Role string
-	// Objects is empty for all that the schema holds, now and later. A routine's name alone stands for all its overloads.
+	// Objects is empty to mean all current and future objects of the schema. A routine's name alone stands for all its overloads.
 	Objects []string
-	// Privileges has those on the schema or the database itself under that type, and the rest under [ContentTypes].
+	// Privileges is keyed by object type: [Access.Container] for the schema or the database itself, and [ContentTypes] for the rest.
 	Privileges map[acl.ObjectType]acl.Privileges
 }
 
@@ -44,7 +44,7 @@ func (a Access) String() string {
 	return "schema " + a.Database + "." + a.Schema
 }
 
-// entryPrivilege is the privilege that the admin needs to get in.
+// entryPrivilege is the privilege that the admin needs to use the database (CONNECT) or the schema (USAGE).
 func (a Access) entryPrivilege() acl.Privileges {
 	if a.Schema == "" {
 		return acl.Connect
@@ -60,7 +60,7 @@ func (a Access) home(providerDatabase string) string {
 	return a.grantOn(a.Container(), AccessGrant{}).home(providerDatabase)
 }
 
-// lockNames are those of the grants that can change the same catalog rows.
+// lockNames returns the advisory lock names of the grants that can change the same catalog rows as the Access.
 func (a Access) lockNames() []string {
 	names := []string{a.grantOn(a.Container(), AccessGrant{}).lockName()}
 	for i := 0; a.Schema != "" && i < len(ContentTypes()); i++ {

@@ -8,9 +8,9 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 )
 
-// These compare configurations, and cannot ask the server.
+// The functions in this file compare configurations, and cannot ask the server.
 
-// CoveringAccess returns the Access, without grants, that would speak for the grant's objects. It is false if none can.
+// CoveringAccess returns the Access, without grants, that would manage the grant's objects, or false if no Access can.
 func (g Grant) CoveringAccess() (Access, bool) {
 	if g.Type == acl.OnDatabase {
 		return Access{Database: g.Database}, true
@@ -18,7 +18,7 @@ func (g Grant) CoveringAccess() (Access, bool) {
 	return Access{Database: g.Database, Schema: g.Schema}, g.Schema != ""
 }
 
-// gives returns what the access gives the grant's role on every object of the grant, and on any of them.
+// gives returns the privileges that the access gives the grant's role on every object of the grant, and on at least one such object.
 func (a Access) gives(g Grant, major int) (onEvery, onAny acl.Privileges) {
 	family, onNamed := g.Type.Family(), map[string]acl.Privileges{}
 	if family == acl.OnColumn {
@@ -57,7 +57,7 @@ func isSameGrantee(a, b string) bool {
 	return a == b || strings.EqualFold(a, acl.Public) && strings.EqualFold(b, acl.Public)
 }
 
-// ConflictsWith reports whether the access and a grant in its place would undo each other.
+// ConflictsWith reports whether the access and a grant in the same schema or on the same database would undo each other.
 func (a Access) ConflictsWith(g Grant, major int) bool {
 	if slices.ContainsFunc(a.Ignored, func(role string) bool { return isSameGrantee(role, g.Role) }) {
 		return false
@@ -70,7 +70,7 @@ func (a Access) ConflictsWith(g Grant, major int) bool {
 	return goal.Want.Grantable != 0 || goal.Want.Held&^onEvery != 0 || onAny&goal.Scope&^goal.Want.Held != 0
 }
 
-// Overlaps reports whether the destroy of either would revoke something that the other gives.
+// Overlaps reports whether destroying the access or the grant would revoke a privilege that the other gives.
 func (a Access) Overlaps(g Grant, major int) bool {
 	_, onAny := a.gives(g, major)
 	goal := g.goal(major)

@@ -12,7 +12,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 )
 
-// accessDifference is all that keeps the server from being what an Access says.
+// accessDifference is how the server's privileges differ from an Access.
 type accessDifference struct {
 	targets []accessTarget
 	batches []accessBatch
@@ -22,9 +22,9 @@ type accessDifference struct {
 // accessChange is a change of one grantee's privileges.
 type accessChange struct {
 	acl.Change
-	// cascaded says that a revoke needs no statement, because it follows from that of the grantor's own grant option.
+	// cascaded says that a revoke needs no statement, because revoking the grantor's own grant option cascades to this privilege.
 	cascaded bool
-	// restored says that a grant only gives back what such a revoke takes.
+	// restored says that a grant only gives back what a cascading revoke removes.
 	restored bool
 }
 
@@ -32,7 +32,7 @@ type accessChange struct {
 type accessBatch struct {
 	accessChange
 	grantees []string
-	// targets are positions in the difference's.
+	// targets are indexes into accessDifference.targets.
 	targets []int
 }
 
@@ -88,7 +88,8 @@ func (w wantedAccess) compare(facts accessFacts) accessDifference {
 	return d
 }
 
-// phase orders the statements. A grantor revokes while it still has its grant option, and grants follow whatever a revoke takes along.
+// phase orders the statements. A grantor must revoke while it still has its grant option. Grants come last, to restore what a revoke has
+// removed by cascade.
 func (c accessChange) phase() int {
 	switch {
 	case c.Grantor != "":
@@ -99,7 +100,7 @@ func (c accessChange) phase() int {
 	return 2
 }
 
-// granteeChange is a change whose Privileges are left out, so that they can be added up.
+// granteeChange is the key of targetChanges. Its Privileges are zero, because the map's value accumulates the privileges.
 type granteeChange struct {
 	grantee string
 	accessChange
@@ -159,7 +160,8 @@ func (t accessTarget) revocations() targetChanges {
 	return changes
 }
 
-// keepAdminEntryPrivilege leaves the admin its own USAGE or CONNECT, and gives it one if it would lose its last other way in.
+// keepAdminEntryPrivilege keeps the admin's own USAGE or CONNECT from being revoked, and grants the admin that privilege if the changes
+// would take the privilege from the last role through which the admin has it.
 func (changes targetChanges) keepAdminEntryPrivilege(entryPrivilege acl.Privileges, container accessTarget, facts accessFacts) {
 	losing, gaining := map[string]bool{}, map[string]bool{}
 	for key, privileges := range changes {

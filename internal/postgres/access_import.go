@@ -9,8 +9,9 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 )
 
-// describeAccess returns grants that give no more than the server does. A privilege is on all objects only if tomorrow's get it
-// too, and is otherwise narrowed to the objects that have it. Privileges on columns and grant options cannot be written as grants, so they appear as drift.
+// describeAccess returns grants that give no more than the server does. A privilege is granted on all objects only if future objects get
+// the privilege too. Otherwise the grant lists the objects that have the privilege. Privileges on columns and grant options cannot be
+// written as grants, so they appear as drift.
 func describeAccess(a Access, facts accessFacts) (grants []AccessGrant) {
 	targets, _ := wantedAccess{Access: a}.targets(facts)
 	leftAlone, creates, grantees := map[string]bool{}, map[string]bool{}, map[string]bool{}

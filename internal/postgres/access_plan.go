@@ -11,7 +11,8 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// planAccess returns the statements that remove a difference. typeRights are the roles whose rights it takes to name the types of routines' arguments.
+// planAccess returns the statements that remove a difference. typeRights are the roles whose rights are needed to name the argument types
+// of routines.
 func planAccess(w wantedAccess, facts accessFacts, d accessDifference, typeRights []string) []statement.Statement {
 	counts := map[acl.ObjectType]int{}
 	for _, group := range facts.contents {
@@ -49,7 +50,7 @@ func planAccess(w wantedAccess, facts accessFacts, d accessDifference, typeRight
 	if len(actorsWithoutUsage) == 0 {
 		return append(onContents, onContainer...)
 	}
-	// A role cannot name an object without USAGE on its schema. No other session sees this, since the transaction revokes it again.
+	// A role cannot name an object without USAGE on its schema. No other session sees this grant, since the same transaction revokes it.
 	usage := func(revoke bool) []statement.Statement {
 		sql := acl.Change{Revoke: revoke, Privileges: acl.Usage}.SQL(sqltext.Identifiers(slices.Compact(slices.Sorted(slices.Values(actorsWithoutUsage)))), "SCHEMA "+sqltext.Identifier(w.Schema), "")
 		return actingAs(facts.container.Owner, []string{sql}, []string{facts.container.Owner})
@@ -57,8 +58,9 @@ func planAccess(w wantedAccess, facts accessFacts, d accessDifference, typeRight
 	return slices.Concat(usage(false), onContents, usage(true), onContainer)
 }
 
-// byActingRole sorts a batch's targets by the role to act as, with "" for the admin. An admin that is no superuser acts for
-// whichever of its roles has the grant option, so it must become the owner where another role has that option too.
+// byActingRole groups a batch's targets by the role to act as, with "" for the admin. For an admin that is not a superuser, PostgreSQL
+// picks as grantor any of the admin's roles with the grant option. So the admin must act as the owner where another role has that option
+// too.
 func (d accessDifference) byActingRole(batch accessBatch, server statement.Server) map[string][]int {
 	byActor := map[string][]int{}
 	for _, i := range batch.targets {
@@ -98,7 +100,7 @@ func (d accessDifference) touchesGrantOption(batch accessBatch) bool {
 	})
 }
 
-// accessBatchSQL takes how many objects of the batch's family the schema has, an extension's included.
+// accessBatchSQL returns the statements for a batch. inSchema counts the schema's objects of the batch's family, including those of extensions.
 func accessBatchSQL(a Access, d accessDifference, batch accessBatch, inSchema int) (commands []string) {
 	first, grantees := d.targets[batch.targets[0]], sqltext.Identifiers(batch.grantees)
 	on := grantChange{Grant: a.grantOn(first.Kind.Family(), AccessGrant{})}
@@ -118,8 +120,8 @@ func accessBatchSQL(a Access, d accessDifference, batch accessBatch, inSchema in
 	return []string{batch.SQL(grantees, keyword+" "+sqltext.Join(objects, ", ", on.spell), "")}
 }
 
-// checkAccessApplied fails if the server has answered a statement with a mere warning. Objects and roles that have been created
-// since the first read are ignored.
+// checkAccessApplied fails if a change that was sent is still needed, as when the server answers a GRANT or a REVOKE with only a warning.
+// Objects and roles that have been created since the first read are ignored.
 func checkAccessApplied(sent, left accessDifference) error {
 	type change struct {
 		accessChange
@@ -172,8 +174,9 @@ func accessWarnings(w wantedAccess, facts accessFacts, d accessDifference) (warn
 	return warnings
 }
 
-// lendGrantOption returns the statements around a grantor's revoke on columns. Only the grantor can revoke, and PostgreSQL leaves
-// such a privilege behind when the grantor loses its option on the table. No other session sees the option.
+// lendGrantOption returns the statements that give a grantor the grant option on a table before it revokes privileges on columns, and
+// those that take the option back. Only the grantor can revoke, and PostgreSQL keeps the privileges on columns when their grantor loses
+// the option on the table. No other session sees the option.
 func lendGrantOption(schema string, facts accessFacts, d accessDifference, batch accessBatch) (lend, takeBack []string) {
 	grantor, lent := sqltext.Identifier(batch.Grantor), map[string]bool{}
 	for _, i := range batch.targets {

@@ -14,7 +14,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// accessFacts is what the server has of all that an Access speaks for.
+// accessFacts is the server's current state of everything that an Access manages.
 type accessFacts struct {
 	server    statement.Server
 	container securables
@@ -70,9 +70,9 @@ func schemaDefaults() catalog[securables] {
 	}
 }
 
-// accessRolesQuery follows CREATE from the roles that will hold it to the members that inherit it. What a role makes after
-// SET ROLE belongs to the role that it has set. The catalog does not show all that a managed service's admin may borrow, so
-// the roles that hold CREATE themselves count as within reach.
+// accessRolesQuery selects each accessRole. The roles that can create are those that will hold CREATE, and their inheriting members. Other
+// members do not count, because an object that is created after SET ROLE belongs to the role that was set. The catalog does not show all
+// the roles that a managed service's admin may borrow, so the admin is assumed able to act for the direct holders of CREATE.
 func accessRolesQuery(schema string, mayCreate, ignored []string, server statement.Server) statement.Query {
 	inherits, borrowable := "(SELECT rolinherit FROM pg_roles WHERE oid = member)", "(SELECT rolcreaterole FROM pg_roles WHERE rolname = current_user)"
 	if server.AtLeast(16) {
@@ -155,7 +155,7 @@ func readAccessFacts(ctx context.Context, r *executor.Reader, a Access) (facts a
 	return facts, cmp.Or(err, errPublic, errContents, errDefaults)
 }
 
-// foreseenContents follows the functions that earlier statements create and drop.
+// foreseenContents adjusts a schema's contents for the functions that earlier statements create and drop.
 func foreseenContents(f *forecast.Forecast, a Access, stored []securables, server statement.Server) []securables {
 	isManagedRoutine := func(group securables) bool { return group.Kind.IsRoutine() && !group.Untouchable }
 	routines := grantChange{Grant: a.grantOn(acl.OnRoutine, AccessGrant{})}.foreseenObjects(f, filter(stored, isManagedRoutine), server)
@@ -187,7 +187,7 @@ func ReadAccess(ctx context.Context, r *executor.Reader, a Access, describe bool
 			return state, pgerror.InvalidDatabase(a.Database)
 		}
 	}
-	// Who can create depends on the privileges on the schema, and what covers tomorrow's objects on who can create.
+	// The first pass finds the privileges on the schema, which decide who can create. The second finds those roles' default privileges.
 	for i := 0; describe && i < 2; i++ {
 		facts, err := readAccessFacts(ctx, r, a)
 		if err != nil {

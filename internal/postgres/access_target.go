@@ -49,15 +49,15 @@ func resolveAccess(ctx context.Context, r *executor.Reader, a Access) (wanted wa
 	return wanted, nil
 }
 
-// accessTarget is objects that have the same owner and privileges, and should have the same privileges.
+// accessTarget is a group of objects with the same owner, the same current privileges and the same wanted privileges.
 type accessTarget struct {
 	securables
-	// future says that it stands for the objects of its Kind that its Owner makes from now on.
+	// future says that the target is default privileges: it stands for the objects of Kind that Owner creates from now on.
 	future bool
 	wanted map[string]acl.Privileges
 }
 
-// targets sorts all that the access speaks for, with the schema or the database last. missing describes the names that match no object.
+// targets groups the objects that the access manages, with the schema or the database last. missing describes the names that match no object.
 func (w wantedAccess) targets(facts accessFacts) (targets []accessTarget, missing []string) {
 	onAll := map[acl.ObjectType]map[string]acl.Privileges{}
 	for _, t := range append(ContentTypes(), w.Container()) {
@@ -139,7 +139,7 @@ func (t *accessTarget) add(group securables, i int) {
 	}
 }
 
-// futureTargets has default privileges for the roles that can create, and none for the roles that no longer can.
+// futureTargets returns the targets for default privileges. A role that can no longer create in the schema should have no default privileges there.
 func futureTargets(facts accessFacts, onAll map[acl.ObjectType]map[string]acl.Privileges) (targets []accessTarget) {
 	stored := map[[2]string]acl.List{}
 	for _, entry := range facts.defaults {

@@ -10,7 +10,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// SetAccess makes the server what the access says, in one transaction. The plan's warnings say who loses what.
+// SetAccess makes the server's privileges match the access, in one transaction. The plan's warnings say who loses what.
 func SetAccess(a Access) executor.Write { return changeAccess(a, false) }
 
 // RevokeAccess revokes what the access gives, and nothing else.

@@ -52,7 +52,8 @@ func SameExpression(ctx context.Context, r *executor.Reader, database string, ov
 	if !pgerror.HasCode(err, pgerror.InsufficientPrivilege) {
 		return same, err
 	}
-	// Naming the table's type takes USAGE on its schema, which a plan cannot borrow. A row of the columns concerned does not.
+	// Naming the table's type needs USAGE on its schema, which the admin cannot borrow at plan time. A record of just the columns that the
+	// expressions name needs no USAGE.
 	columns, err := r.StartShared(ctx, database, statement.Select(`
 		SELECT format('%I %s', a.attname, format_type(a.atttypid, a.atttypmod))
 		FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -66,8 +67,8 @@ func SameExpression(ctx context.Context, r *executor.Reader, database string, ov
 	return orSameWords(a, b, same, err)
 }
 
-// orSameWords takes the server's answer. If it has refused the admin a type or a function, only the text is left to go by,
-// which can show that two expressions are the same, but not that they differ.
+// orSameWords returns the server's answer, unless the server has denied the admin a type or a function. Then only the text can be
+// compared, which can show that two expressions are the same, but not that they differ.
 func orSameWords(a, b string, same bool, err error) (bool, error) {
 	switch {
 	case !pgerror.HasCode(err, pgerror.InsufficientPrivilege):
@@ -78,8 +79,8 @@ func orSameWords(a, b string, same bool, err error) (bool, error) {
 	return false, fmt.Errorf("%w: %w", pgerror.ErrIncomparable, err)
 }
 
-// differUnseen finds the differences that the server's planner leaves out of what it prints: a collation, and a user's
-// function that it has replaced by its body or its result.
+// differUnseen reports whether two expressions differ in a way that EXPLAIN does not print: in a collation, or in a call of a user's
+// function that the server's planner replaces with the function's body or result.
 func differUnseen(ctx context.Context, r *executor.Reader, database, a, b string) (bool, error) {
 	malformed := func(text string) bool { return sqltext.CheckExpression(text) != nil } // An older state may hold such text.
 	if malformed(a) || malformed(b) || !slices.Equal(sqltext.Collations(a), sqltext.Collations(b)) {
@@ -103,7 +104,7 @@ func differUnseen(ctx context.Context, r *executor.Reader, database, a, b string
 // callable is a function that a call may mean.
 type callable struct {
 	Schema, Name string
-	// Visible says that the admin's search_path finds it by its name alone.
+	// Visible says that the admin's search_path finds the function without a schema name.
 	Visible bool
 }
 
@@ -111,7 +112,7 @@ func (f callable) answers(call sqltext.Call) bool {
 	return call.Name == f.Name && (call.Schema == f.Schema || call.Schema == "" && f.Visible)
 }
 
-// callsMore reports whether one of the calls must mean a user's function that none of the others can mean.
+// callsMore reports whether some call in calls must refer to a user's function that no call in others can refer to.
 func callsMore(calls, others []sqltext.Call, functions []callable) bool {
 	return slices.ContainsFunc(calls, func(call sqltext.Call) bool {
 		meant := filter(functions, func(f callable) bool { return f.answers(call) })
@@ -119,7 +120,7 @@ func callsMore(calls, others []sqltext.Call, functions []callable) bool {
 	})
 }
 
-// sameOutputs has the server's planner print two outputs in its own spelling.
+// sameOutputs reports whether EXPLAIN prints the same text for the two expressions of selectList.
 func sameOutputs(ctx context.Context, r *executor.Reader, database, selectList string) (bool, error) {
 	found, err := startExplain(ctx, r, database, selectList)()
 	if found.Plan == nil {
@@ -130,10 +131,10 @@ func sameOutputs(ctx context.Context, r *executor.Reader, database, selectList s
 	return len(plan.Output) == 2 && plan.Output[0] == plan.Output[1], err
 }
 
-// explained has no plan for a query whose text the server refuses.
+// explained is the result of EXPLAIN. Plan is nil if the server rejects the query's text.
 type explained struct{ Plan json.RawMessage }
 
-// startExplain begins to have a query planned, and not run.
+// startExplain starts an EXPLAIN of a SELECT, which the server plans but does not run.
 func startExplain(ctx context.Context, r *executor.Reader, database, selectList string) func() (explained, error) {
 	await := r.StartShared(ctx, database, statement.Query{
 		SQL: "EXPLAIN (VERBOSE, COSTS OFF, FORMAT JSON) SELECT " + selectList, Path: statement.AdminPath, OpensTables: true,

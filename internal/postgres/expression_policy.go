@@ -12,9 +12,9 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// SamePolicyExpression is [SameExpression] for a policy. Writing a policy again costs nothing and a missed change opens rows,
-// so it goes by the words alone wherever the server's planner could hide a difference: the planner puts a view's tables in the
-// view's place, and the result of a user's immutable function in the call's place.
+// SamePolicyExpression is [SameExpression] for a policy. Rewriting a policy costs nothing, while a missed change exposes rows. So only the
+// text is compared wherever the server's planner could hide a difference: the planner replaces a view with the view's tables, and a call
+// of a user's immutable function with the result.
 func SamePolicyExpression(ctx context.Context, r *executor.Reader, database string, over Table, a, b string) (bool, error) {
 	if a == b || a == "" || b == "" {
 		return a == b, nil

@@ -9,13 +9,13 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 )
 
-// The inventory names what users have made on a server, and leaves out what PostgreSQL, an extension or a managed service has.
-// It takes one query for the server and one for each database, whichever kinds are asked for.
+// The inventory lists the objects that users have created, and leaves out those of PostgreSQL, an extension or a managed service. Reading
+// the inventory takes one query for the server and one for each database, whichever kinds are asked for.
 
 // Item is one object of the inventory.
 type Item struct {
 	Database, Schema, Name string
-	// Role is a membership's member, or whom a setting or a user mapping is for.
+	// Role is the member of a membership, or the role that a setting or a user mapping applies to.
 	Role string
 	// Details has a function's argument types, or a label's provider and object type.
 	Details []string
@@ -35,7 +35,7 @@ const (
 	LogicalSlotItem  ItemKind = "logical slot"
 	PhysicalSlotItem ItemKind = "physical slot"
 	SubscriptionItem ItemKind = "subscription"
-	// LabelItem is in both inventories.
+	// LabelItem is in both the server's inventory and each database's.
 	LabelItem ItemKind = "label"
 
 	openDatabaseItem ItemKind = "open database"
@@ -54,7 +54,7 @@ const (
 	UserMappingItem ItemKind = "user mapping"
 )
 
-// itemSource is the part of an inventory for one kind. Its fields are SQL, and one that is left out is null.
+// itemSource is the part of an inventory's query that finds one kind of object. The strings are SQL, and an empty column selects NULL.
 type itemSource struct {
 	kind                                           ItemKind
 	database, schema, name, role, details, problem string
@@ -108,7 +108,7 @@ func serverInventory() executor.Catalog[Item] {
 	)
 }
 
-// standsAlone is a condition for an object that is no part of an extension or of another object.
+// standsAlone returns an SQL condition that holds if the object is not part of an extension or of another object.
 func standsAlone(alias string) string {
 	return `NOT EXISTS (SELECT FROM pg_depend WHERE classid = ` + alias + `.tableoid AND objid = ` + alias + `.oid AND objsubid = 0 AND deptype IN ('e', 'i'))`
 }

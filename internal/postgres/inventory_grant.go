@@ -10,7 +10,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
 )
 
-// surveyed are objects with the same privileges now, and the same privileges at their start.
+// surveyed is a group of objects that have the same current privileges and the same initial privileges.
 type surveyed struct {
 	securables
 	Schema string
@@ -20,7 +20,7 @@ type surveyed struct {
 	Creator string
 	// OfService says that a managed service owns the objects.
 	OfService bool
-	// OfExtension says that they are part of an extension.
+	// OfExtension says that the objects are part of an extension.
 	OfExtension bool
 }
 
@@ -30,7 +30,7 @@ type surveySource struct{ catalog, aclType, source, condition string }
 func surveySQL(sources ...surveySource) string {
 	selects := make([]string, len(sources))
 	for i, s := range sources {
-		// The catalog has thousands of objects that nobody has touched.
+		// pg_catalog has thousands of objects that still have their initial privileges, so the query skips those objects.
 		selects[i] = `SELECT o.key::text COLLATE "C" AS schema, o.kind::text, o.name::text COLLATE "C", o.detail::text COLLATE "C", o.owner, o.acl, i.initprivs AS initial,
 			untouchable IS TRUE AS untouchable,
 			o.oid IN (SELECT objid FROM pg_depend WHERE classid = '` + s.catalog + `'::regclass AND deptype = 'e') AS ofextension
@@ -92,7 +92,7 @@ func surveyGrants(ctx context.Context, r *executor.Reader, survey executor.Catal
 	await := survey.Start(ctx, r, database, key)
 	serviceRoles, errRoles := itemNames(ctx, r, serviceRoleItem)
 	groups, err := await()
-	defaults, _ := survey.Start(ctx, r, database, "defaults")() // It is the same query.
+	defaults, _ := survey.Start(ctx, r, database, "defaults")() // This query is the same as above, so await has the error.
 	grants := fewestGrants(database, groups, defaults, serviceRoles, r.KnownServer().Major)
 	slices.SortFunc(grants, func(a, b Grant) int {
 		return cmp.Or(cmp.Compare(a.Database, b.Database), cmp.Compare(a.Schema, b.Schema), cmp.Compare(a.Role, b.Role), cmp.Compare(a.String(), b.String()))

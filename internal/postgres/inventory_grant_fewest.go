@@ -10,11 +10,11 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/sqltext"
 )
 
-// grantScope is what one grant can cover at most.
+// grantScope is the largest set of objects that one grant can cover.
 type grantScope struct {
 	database, schema, creator string
 	on                        acl.ObjectType
-	// object is set for the types of which a grant takes exactly one.
+	// object is set for the object types whose grants name exactly one object.
 	object string
 }
 
@@ -57,7 +57,7 @@ func fewestGrants(database string, groups, defaults []surveyed, serviceRoles []s
 	return grants
 }
 
-// changedGrantees lists the roles that hold something else than they did at the objects' start.
+// changedGrantees lists the roles whose current privileges on the objects differ from their initial privileges.
 func (s surveyed) changedGrantees(on acl.ObjectType, major int) []string {
 	initial := acl.Builtin(on, s.Owner, major)
 	switch {
@@ -72,7 +72,8 @@ func (s surveyed) changedGrantees(on acl.ObjectType, major int) []string {
 	return filter(roles, func(role string) bool { return s.ACL.Access(role) != initial.Access(role) })
 }
 
-// grants takes all the scope's objects, and those on which the role's privileges have changed.
+// grants returns the role's grants in the scope. all has every object of the scope, changed has the objects on which the role's privileges
+// differ from the initial privileges, and defaults has the database's default privileges.
 func (scope grantScope) grants(role string, all, changed, defaults []surveyed) (grants []Grant) {
 	g := Grant{Role: role, Database: scope.database, Schema: scope.schema, Creator: scope.creator, Type: scope.on, Exclusive: true}
 	switch {
@@ -95,8 +96,8 @@ func (scope grantScope) grants(role string, all, changed, defaults []surveyed) (
 			continue
 		}
 		access := covered[0].ACL.Access(role)
-		// What a role holds as an owner says nothing of what it should get on others' objects. A whole schema's grant passes over
-		// untouchable objects, and would take away what default privileges give beyond it.
+		// A role's privileges as an owner do not show what the role should get on other owners' objects. A grant on a whole schema skips
+		// Untouchable objects, and would revoke any additional privileges that default privileges give.
 		disagrees := func(s surveyed) bool {
 			return isCovered(s) && !s.Untouchable && (s.ACL.Access(role) != access || s.Owner == role)
 		}

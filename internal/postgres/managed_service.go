@@ -1,9 +1,9 @@
 package postgres
 
-// Nothing in the catalogs marks what a managed service has made, so its roles are known by name. A name that a user might
-// choose counts only beside a role that shows which service this is.
+// Nothing in the catalogs marks what a managed service has created, so the service's roles are recognized by name. A name that a user
+// might also choose counts only if the server has another role that identifies the service.
 
-// serviceRoles is a subquery for the OIDs of those roles.
+// serviceRoles is a subquery for the OIDs of a managed service's roles.
 const serviceRoles = `SELECT oid FROM pg_roles WHERE
 	rolname ~ '^(rds(admin|repladmin|topmgr|proxyadmin|writeforwarduser)|azuresu|azure_pg_admin|neon_superuser)$'
 	OR rolname ~ '^cloudsql[a-z]' AND to_regrole('cloudsqlsuperuser') IS NOT NULL
@@ -13,7 +13,8 @@ const serviceRoles = `SELECT oid FROM pg_roles WHERE
 	OR rolname ~ '^(cloud_admin|neon_service)$' AND to_regrole('neon_superuser') IS NOT NULL
 	OR rolname ~ '^(supabase_.*|pgsodium_.*|anon|authenticated|authenticator|service_role|dashboard_user|pgbouncer)$' AND to_regrole('supabase_admin') IS NOT NULL`
 
-// serviceOwners leaves out the groups for customers' admins, which own what a customer makes in the service's console.
+// serviceOwners is a subquery for the roles whose objects belong to the service. It is serviceRoles without the groups for customers'
+// admins, which own what a customer creates in the service's console.
 const serviceOwners = `SELECT oid FROM pg_roles WHERE oid IN (` + serviceRoles + `) AND rolname !~ '^(rds_|cloudsql|alloydb|neon_)superuser$|^azure_pg_admin$'`
 
 // usersRoles is a subquery for the roles that neither PostgreSQL, a service nor this provider has made. It leaves out the

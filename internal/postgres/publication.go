@@ -37,8 +37,8 @@ type Member struct {
 const inheritedTables = `ARRAY(WITH RECURSIVE above AS (SELECT inhparent FROM pg_inherits WHERE inhrelid = c.oid AND NOT c.relispartition
 	UNION SELECT i.inhparent FROM pg_inherits i JOIN above ON i.inhrelid = above.inhparent) SELECT inhparent::int8 FROM above)`
 
-// The server locks a table to print its filter, for which only an apply may wait. Its view pg_publication_tables locks
-// every table, so the list of all tables is worked out here.
+// publications returns the catalog of publications. The server locks a table to print its filter, and only an apply may wait for that
+// lock. The view pg_publication_tables locks every table, so the query builds the list of all tables itself.
 func publications(server statement.Server, mayWait bool) catalog[Publication] {
 	viaRoot, filters, schemas := "false", "", "NULL"
 	if server.AtLeast(13) {

@@ -9,7 +9,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// As in ALTER PUBLICATION … ADD TABLE, a table comes with the inheritance children that it has then, and goes with them.
+// As in ALTER PUBLICATION … ADD TABLE, adding a table also adds its current inheritance children, and removing the table removes them.
 
 // inheritanceChild is a table that inherits from Parent, at any depth.
 type inheritanceChild struct {
@@ -55,8 +55,8 @@ func (children inheritanceChildren) tables(known []Table) (tables []Table) {
 	return tables
 }
 
-// withChildren lists the children too, each with the filter of its nearest listed parent. A parent that have publishes
-// already keeps just the children that are published.
+// withChildren adds the inheritance children of the listed tables, each with the filter of its nearest listed parent. A parent that is
+// already in the publication keeps only the children that are already published.
 func (c PublicationChange) withChildren(have *Publication, candidates []Table, children inheritanceChildren) PublicationChange {
 	if c.Tables == nil || len(children) == 0 {
 		return c

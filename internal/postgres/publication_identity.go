@@ -13,7 +13,7 @@ import (
 // identifiedTable is a table that holds rows, with its replica identity.
 type identifiedTable struct {
 	Table
-	// Root is the published table that it is, is a partition of, or inherits from.
+	// Root is the published table: this table itself, or a table that this table is a partition of or inherits from.
 	Root Table
 	// Identity has the columns of the replica identity, which under FULL is all of them.
 	Columns, Identity []string

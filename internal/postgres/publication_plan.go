@@ -37,7 +37,8 @@ func planPublication(have *Publication, want PublicationChange, candidates []Tab
 			}
 		}
 	}
-	// The server checks filters against this flag, so the flag goes on before they come and off after they have gone.
+	// The server checks filters against publish_via_partition_root, so the option is turned on before filters are added, and off after
+	// they are dropped.
 	if want.ViaRoot && !have.ViaRoot {
 		add(" SET (publish_via_partition_root = true)")
 	}
@@ -65,7 +66,7 @@ func planPublication(have *Publication, want PublicationChange, candidates []Tab
 	return statement.InTransaction(want.Database, statements...), nil
 }
 
-// succeeding fills in what the change leaves open from the publication that it replaces, so that it publishes no more.
+// succeeding copies the operations and filters that c does not set from old, so that the new publication publishes no more than old did.
 func (c PublicationChange) succeeding(old Publication, candidates []Table) PublicationChange {
 	if len(c.Publish) == 0 {
 		c.Publish = old.Publish

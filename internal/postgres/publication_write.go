@@ -20,7 +20,8 @@ type PublicationChange struct {
 	Publish               []string
 	Tables                *[]WantedTable
 	Schemas               *[]string
-	// Listed has the spellings of the tables before the change. A child that is taken off that list does not stay with its parent.
+	// Listed has the spellings of the tables before the change. An inheritance child that is taken off the list is unpublished, even if
+	// its parent stays.
 	Listed []string
 }
 
@@ -33,7 +34,7 @@ type WantedTable struct {
 	KeepFilter bool
 }
 
-// CreatePublication makes a publication. It keeps the filters and the operations of one that it replaces, where want leaves those open.
+// CreatePublication creates a publication. Filters and operations that want does not set are copied from the replaced publication, if any.
 func CreatePublication(want PublicationChange, predecessors ...Predecessor) executor.Write {
 	return changePublication("", want, predecessors...)
 }
@@ -88,8 +89,8 @@ func changePublication(name string, want PublicationChange, predecessors ...Pred
 	}
 }
 
-// LeavePublicationToSuccessor is the delete of a replacement under the same name. In the same database it does nothing, and the
-// create drops the publication in its own transaction. Subscribers would miss the changes in between two transactions.
+// LeavePublicationToSuccessor is the delete of a replacement under the same name. Within one database the delete does nothing, and the
+// create drops the old publication in the same transaction, because subscribers would miss the changes made between two transactions.
 func LeavePublicationToSuccessor(database, name, successorDatabase string) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
 		if cmp.Or(successorDatabase, r.Database()) == database {
@@ -115,8 +116,8 @@ func notReplaced(predecessorStays bool, err error) error {
 	return fmt.Errorf("%w; %w", err, pgerror.ErrNotReplaced)
 }
 
-// SlotsThatSkipMissingPublications names a database's pgoutput slots, if the server sends nothing for a publication that it
-// cannot find. Before PostgreSQL 18 it fails instead, and loses nothing.
+// SlotsThatSkipMissingPublications names a database's pgoutput slots on PostgreSQL 18 and later, which sends nothing for a missing
+// publication. An older server fails instead, and so loses no changes.
 func SlotsThatSkipMissingPublications(ctx context.Context, r *executor.Reader, database string) (names []string, _ error) {
 	slots, err := ListSlots(ctx, r)
 	for _, slot := range slots {
@@ -127,7 +128,7 @@ func SlotsThatSkipMissingPublications(ctx context.Context, r *executor.Reader, d
 	return names, err
 }
 
-// withPresentNames follows the tables of a dropped publication, whose schemas the same apply may have renamed since.
+// withPresentNames updates the schema names of a dropped publication's tables, because the same apply may have renamed the schemas since.
 func withPresentNames(ctx context.Context, r *executor.Reader, old Publication) (Publication, error) {
 	old.Members = slices.Clone(old.Members)
 	if r.Previewing() {

@@ -11,13 +11,13 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// Publisher is what a subscription's publisher has for it.
+// Publisher is a subscription's slot, publications and tables as the publisher has them.
 type Publisher struct {
 	// Unreachable says why the publisher could not be asked. Only IsSubscriber is then set.
 	Unreachable error
 	// IsSubscriber says that conninfo plainly names the subscriber's own server.
 	IsSubscriber bool
-	// Database is the one that conninfo names, and Started is when its server started, which tells that server from any other.
+	// Database is the database that conninfo names. Started is the start time of the publisher's server, which identifies that server.
 	Database, Started string
 	// Slot is nil if the publisher has no slot of the subscription's.
 	Slot                *Slot
@@ -34,7 +34,7 @@ type Publisher struct {
 type PublishedTable struct {
 	Table
 	Ancestors []Table
-	// Unreadable says that the role in conninfo may not copy it.
+	// Unreadable says that the role in conninfo may not read the table.
 	Unreadable bool
 }
 
@@ -113,7 +113,8 @@ func AskPublisher(ctx context.Context, r *executor.Reader, s Subscription) Publi
 	return publisher
 }
 
-// locateLocalPublisher is for a conninfo such as host=localhost, which means another machine here than on the subscriber.
+// locateLocalPublisher resolves a conninfo such as host=localhost, which means the subscriber's machine. It reports whether the provider
+// runs on that machine too, and whether the port is the subscriber's own.
 func locateLocalPublisher(ctx context.Context, r *executor.Reader, target conninfo.Keywords) (onThisMachine, isSubscriber bool) {
 	if !target.IsLocal() {
 		return false, false

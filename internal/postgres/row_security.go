@@ -19,7 +19,7 @@ type RowSecurity struct {
 	Database       string
 	Enabled, Force bool
 	Policies       []Policy
-	// SchemaOwner has the USAGE that naming the table takes.
+	// SchemaOwner owns the table's schema, and so has the USAGE that a statement needs to name the table.
 	SchemaOwner string
 }
 
@@ -110,8 +110,8 @@ func (s RowSecurity) foreseen(f *forecast.Forecast, database string) RowSecurity
 	return s
 }
 
-// SetRowSecurity brings a table to want, and drops its other policies. isStored reports whether an expression as it is
-// written is known to be the one that the server prints.
+// SetRowSecurity makes a table's row security match want, and drops the policies that want lacks. isStored reports whether an expression
+// as the user wrote it is known to mean the same as the expression that the server prints.
 func SetRowSecurity(want RowSecurity, isStored func(written, printed string) bool) executor.Write {
 	return changeRowSecurity(want, func(have RowSecurity) statement.Plan { return planRowSecurity(have, want, isStored) })
 }

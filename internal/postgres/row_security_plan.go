@@ -66,7 +66,7 @@ func warnOfDestroyedRowSecurity(have RowSecurity, disable bool) []statement.Warn
 
 func (p Policy) on(t Table) string { return sqltext.Identifier(p.Name) + " ON " + t.sql() }
 
-// canBecome reports whether ALTER POLICY can make the change, which keeps the policy's comment.
+// canBecome reports whether ALTER POLICY can turn p into want. Unlike a drop and a create, ALTER POLICY keeps the policy's comment.
 func (p Policy) canBecome(want Policy) bool {
 	return p.Command == want.Command && p.Restrictive == want.Restrictive && (want.Using != "" || p.Using == "") && (want.WithCheck != "" || p.WithCheck == "")
 }
@@ -79,7 +79,7 @@ func (p Policy) create(t Table) string {
 	return command + " FOR " + strings.ToUpper(p.Command) + p.clauses(Policy{}, nil)
 }
 
-// clauses spells what differs from old.
+// clauses returns the TO, USING and WITH CHECK clauses in which p differs from old.
 func (p Policy) clauses(old Policy, isStored func(written, printed string) bool) string {
 	var clauses string
 	if !slices.Equal(p.Roles, old.Roles) {

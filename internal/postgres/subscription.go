@@ -13,7 +13,7 @@ import (
 type Subscription struct {
 	OID                         int64
 	Database, Name, Owner, Slot string
-	// Detached says that it has slot_name = NONE, and so cannot be enabled.
+	// Detached says that the subscription has slot_name = NONE, and so cannot be enabled.
 	Detached bool
 	// ConnInfo is empty if the admin may not read it.
 	ConnInfo     string
@@ -23,12 +23,13 @@ type Subscription struct {
 	Worker       Worker
 }
 
-// Worker describes a subscription's apply worker. One that fails exits at once, and is started again a few seconds later.
+// Worker describes a subscription's apply worker. A worker that fails exits at once, and is started again a few seconds later.
 type Worker struct {
 	Exists bool
-	// Streaming says that it has heard from the publisher. Receiving adds that it has within a minute, and waits for no lock.
+	// Streaming says that the worker has heard from the publisher. Receiving adds that the last message is under a minute old, and that
+	// the worker is not waiting for a lock.
 	Streaming, Receiving bool
-	// Seconds is how long it has lived, or nil if the admin may not know.
+	// Seconds is the worker's age, or nil if the admin may not see the age.
 	Seconds *float64
 	// ApplyErrors and CopyErrors are counted by PostgreSQL 15 and later.
 	ApplyErrors, CopyErrors int
@@ -42,7 +43,7 @@ func (s Subscription) slotName() string { return cmp.Or(s.Slot, s.Name) }
 
 func subscriptionsSQL(server statement.Server) string {
 	connInfo, oid, errorCounts := "NULL", "0", ""
-	if server.Superuser || server.AtLeast(14) { // Before that, the column may not be public.
+	if server.Superuser || server.AtLeast(14) { // Before PostgreSQL 14, the oid column may not be public.
 		oid = "s.oid::int8"
 	}
 	if server.Superuser {
@@ -81,10 +82,10 @@ func ReadSubscription(ctx context.Context, r *executor.Reader, like Subscription
 	return first(filter(found, func(s Subscription) bool { return s.Database == like.Database }), err, "subscription", like.Name)
 }
 
-// youngWorker is the age in seconds under which a worker may be one that is about to fail again.
+// youngWorker is the age in seconds under which a worker may have just restarted, and be about to fail again.
 const youngWorker = 0.5
 
-// recheckNewWorker takes a second look at a young worker. Another worker as young as the first has failed and started again.
+// recheckNewWorker reads a young worker again after a pause. If the worker is still young, it has failed and restarted, and counts as absent.
 func recheckNewWorker(ctx context.Context, r *executor.Reader, s Subscription) (Worker, error) {
 	isYoung := func(w Worker) bool { return w.Seconds != nil && *w.Seconds < youngWorker }
 	if !isYoung(s.Worker) {

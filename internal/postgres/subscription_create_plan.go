@@ -12,9 +12,9 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// CREATE SUBSCRIPTION makes a slot only as a statement of its own. That statement cannot be hidden from the server's log, cannot
-// share a transaction with TRUNCATE, and waits for itself if the publisher is the same server. So the provider makes the slot,
-// and leaves that to CREATE SUBSCRIPTION only if it cannot reach the publisher.
+// CREATE SUBSCRIPTION can create a slot only outside a transaction. There the statement cannot be hidden from the server's log, cannot
+// commit together with TRUNCATE, and waits for itself if the publisher is the same server. So the provider creates the slot, and leaves
+// the slot to CREATE SUBSCRIPTION only if the provider cannot reach the publisher.
 
 // subscriptionCreation is all that the create of a subscription is planned from.
 type subscriptionCreation struct {
@@ -23,21 +23,21 @@ type subscriptionCreation struct {
 	publisher Publisher
 	// previewing says that the delete of a replacement has not run yet.
 	previewing bool
-	// old is the subscription that this one replaces, if any. takesOver says that no delete has dealt with it.
+	// old is the subscription that is being replaced, if any. takesOver says that the create found old on the server, and no delete ran first.
 	old       *SubscriptionHealth
 	takesOver bool
 	// oldSlotToDrop is the old subscription's slot, if that is still to be dropped.
 	oldSlotToDrop string
-	// tables are all of the database's, for a recopy.
+	// tables has every table of the database, and is read only for a recopy.
 	tables []subscriberTable
 }
 
 // handleExisting decides about a subscription that has the wanted name already.
 func (c *subscriptionCreation) handleExisting(have *SubscriptionHealth) error {
-	if have == nil || c.want.OnGap == "" { // The delete has dropped it, or has said that it could not.
+	if have == nil || c.want.OnGap == "" { // The delete has dropped the old slot, or has reported that it could not.
 		c.oldSlotToDrop = ""
 	} else if slot := c.publisher.Slot; have.Detached && c.want.CreateSlot && c.oldSlotToDrop == "" && slot != nil && !slot.Active {
-		c.oldSlotToDrop = slot.Name // An earlier apply has detached the subscription from it, and then failed.
+		c.oldSlotToDrop = slot.Name // An earlier apply has detached the subscription from the slot, and then failed.
 	}
 	switch {
 	case have == nil, c.old != nil && (c.previewing || have.Detached && c.want.OnGap != ""):
@@ -103,10 +103,11 @@ func (c *subscriptionCreation) plan() (plan statement.Plan, err error) {
 	return plan, err
 }
 
-// planOldSlotDrop has the subscriber drop the slot if the provider cannot, which it does only along with the subscription.
+// planOldSlotDrop drops the old subscription's slot. If the provider cannot reach the publisher, the subscriber must drop the slot, which
+// only DROP SUBSCRIPTION does.
 func (c *subscriptionCreation) planOldSlotDrop() []statement.Step {
 	sameName := c.oldSlotToDrop == c.want.slotName()
-	if sameName && !c.want.CreateSlot { // The successor goes on with it.
+	if sameName && !c.want.CreateSlot { // The new subscription keeps using the slot.
 		return nil
 	}
 	if c.publisher.Unreachable == nil {
@@ -123,7 +124,7 @@ func (c *subscriptionCreation) planOldSlotDrop() []statement.Step {
 	return append(statement.InTransaction(old.Database, attach).Steps, drop)
 }
 
-// warnOfUncopiedTables is for an accepted gap: PostgreSQL copies all of a new subscription's tables or none.
+// warnOfUncopiedTables warns of newly published tables under on_gap = "accept", since PostgreSQL copies all of a new subscription's tables or none.
 func (c *subscriptionCreation) warnOfUncopiedTables() []statement.Warning {
 	if !c.replacesWithOnGap() || c.recopies() {
 		return nil
@@ -136,8 +137,9 @@ func (c *subscriptionCreation) warnOfUncopiedTables() []statement.Warning {
 		sqltext.Join(added, ", ", Table.String) + ` had before now are missing. Copy them yourself, or replace the subscription with on_gap = "recopy".`}}
 }
 
-// subscribe is the create inside a transaction. The server logs a warning with the statement that has raised it, password and
-// all, so whatever would raise one follows in statements of its own: a missing publication, and origin = none.
+// subscribe returns the statements that create the subscription inside a transaction. The server logs a warning together with its
+// statement, including the password. So the settings that would raise a warning follow in separate statements: a missing publication, and
+// origin = none.
 func (c *subscriptionCreation) subscribe(options []string) []statement.Statement {
 	alter, quiet := alterSubscription(c.want.Name), *c
 	var after []statement.Statement
@@ -211,7 +213,8 @@ func (c *subscriptionCreation) planWithServerCreatedSlot(options []string, dropO
 	if c.want.Enabled {
 		truncate = append(truncate, statement.New(alterSubscription(c.want.Name)+" ENABLE"))
 	}
-	// A subscription that was merely left disabled could be enabled over the old rows. The next create succeeds a detached one.
+	// The undo leaves a detached subscription, which the next create replaces. A subscription that was only disabled could be enabled
+	// while its tables still have the old rows.
 	detached := planDetachment(c.want.Subscription, c.want.Name)
 	detached.Statements = slices.Insert(detached.Statements, 0, c.create(false, false, nil))
 	abandon := []statement.Step{planSubscriptionDrop(c.want.Subscription, true).Steps[0], detached}

@@ -23,7 +23,7 @@ const (
 type SubscriptionHealth struct {
 	Subscription
 	Tables []SubscribedTable
-	// HasUnsubscribedTables says that the database has tables which the subscription does not fill, and so could take on.
+	// HasUnsubscribedTables says that the database has tables outside the subscription, which a refresh could add.
 	HasUnsubscribedTables bool
 	// Unpublished names the tables that an earlier read has found subscribed and not published.
 	Unpublished []string
@@ -34,7 +34,7 @@ type SubscriptionHealth struct {
 // SubscribedTable is a table that a subscription fills.
 type SubscribedTable struct {
 	Table
-	// State is pg_subscription_rel's. Copying says that the table has a worker of its own just now.
+	// State is pg_subscription_rel.srsubstate. Copying says that a table synchronization worker is running for the table.
 	State   string
 	Copying bool
 }
@@ -44,7 +44,8 @@ type subscribedTables struct {
 	Spare  bool
 }
 
-// The view gives a subscription's OID to any admin. Other databases' subscriptions have no rows in this one's pg_subscription_rel.
+// subscribedTablesSQL takes a subscription's OID from pg_stat_subscription, which any admin may read. Subscriptions of other databases
+// have no rows in this database's pg_subscription_rel.
 const subscribedTablesSQL = `
 	SELECT s.subname AS key,
 		(SELECT json_agg(t ORDER BY t.schema, t.name) FROM (
@@ -55,7 +56,7 @@ const subscribedTablesSQL = `
 			AND c.oid NOT IN (SELECT srrelid FROM pg_subscription_rel WHERE srsubid = ANY (s.oids))) AS spare
 	FROM (SELECT subname, array_agg(DISTINCT subid) AS oids FROM pg_stat_subscription GROUP BY subname) s`
 
-// ReadSubscriptionHealth asks only the subscriber. Its ConnInfo is the server's if the admin may read that, and otherwise like's.
+// ReadSubscriptionHealth asks only the subscriber. The result's ConnInfo comes from the server if the admin may read it, and otherwise from like.
 func ReadSubscriptionHealth(ctx context.Context, r *executor.Reader, like Subscription) (SubscriptionHealth, error) {
 	awaitTables := executor.Catalog[subscribedTables]{SQL: subscribedTablesSQL}.Start(ctx, r, like.Database, like.Name)
 	found, err := ReadSubscription(ctx, r, like)
@@ -73,7 +74,8 @@ func ReadSubscriptionHealth(ctx context.Context, r *executor.Reader, like Subscr
 // Diagnose finds out whether the worker keeps restarting, and asks the publisher if its answer could matter.
 func (h *SubscriptionHealth) Diagnose(ctx context.Context, r *executor.Reader) (err error) {
 	h.Worker, err = recheckNewWorker(ctx, r, h.Subscription)
-	// Without a spare table it has nothing to take on. Before PostgreSQL 18, a dropped publication stops the worker at the next change.
+	// A working subscription needs no answer from the publisher if the subscriber has no table left to add. That holds only before
+	// PostgreSQL 18, where a dropped publication stops the worker at the next change.
 	if err == nil && (!h.Enabled || !h.Worker.Receiving || len(h.Tables) == 0 || len(h.Unpublished) > 0 || h.HasUnsubscribedTables || r.KnownServer().AtLeast(18)) {
 		h.AskPublisher(ctx, r)
 	}
@@ -112,7 +114,7 @@ func (h SubscriptionHealth) Status() string {
 	return SubscriptionRunning
 }
 
-// Missed names the tables that are published again after a time in which they were not. No slot has their changes of that time.
+// Missed names the tables that were unpublished for a time and are published again. No slot has the changes from that time.
 func (h SubscriptionHealth) Missed() []string {
 	if len(h.Unpublished) == 0 {
 		return nil
@@ -155,7 +157,7 @@ func (h SubscriptionHealth) unpublishedNow() (names []string) {
 // longestWaitForCopy is how many seconds an apply worker may go without starting any copy that is due.
 const longestWaitForCopy = 15
 
-// StuckTables names the tables whose first copy has begun and been given up, or cannot begin.
+// StuckTables names the tables whose initial copy has started and failed, or cannot start.
 func (h SubscriptionHealth) StuckTables() (names []string) {
 	anyCopying := slices.ContainsFunc(h.Tables, func(t SubscribedTable) bool { return t.Copying })
 	overdue := h.Worker.CopyErrors > 0 || h.Worker.Seconds != nil && *h.Worker.Seconds > longestWaitForCopy
@@ -168,7 +170,7 @@ func (h SubscriptionHealth) StuckTables() (names []string) {
 	return names
 }
 
-// TableChanges compares the subscription's tables with those that are published. Both lists are empty if that is not known.
+// TableChanges compares the subscribed tables with the published tables. Both lists are empty if the published tables are not known.
 func (h SubscriptionHealth) TableChanges() (added, removed []Table) {
 	if h.Publisher == nil || !h.Publisher.ListsTables || len(h.Publisher.MissingPublications) > 0 {
 		return nil, nil
@@ -194,7 +196,7 @@ func (h SubscriptionHealth) TableChanges() (added, removed []Table) {
 	return added, removed
 }
 
-// LackingTables returns those of the tables that the subscriber does not have. While there is one, no refresh can succeed.
+// LackingTables returns the given tables that the subscriber does not have. Refreshing the subscription fails while any table is missing.
 func LackingTables(ctx context.Context, r *executor.Reader, database string, tables []Table) ([]Table, error) {
 	spellings := make([]string, len(tables))
 	for i, t := range tables {

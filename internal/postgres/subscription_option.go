@@ -14,7 +14,7 @@ type SubscriptionOptions map[string]string
 // SubscriptionOption is an option that the server stores.
 type SubscriptionOption struct {
 	Name string
-	// Off is how the servers behave that lack the option.
+	// Off is the value that matches the behavior of a server that is too old for the option.
 	Off    string
 	since  int
 	column string
@@ -36,7 +36,7 @@ func StoredSubscriptionOptions() []SubscriptionOption {
 	}
 }
 
-// allSubscriptionOptions adds those that have no argument, and that a replacement only carries over.
+// allSubscriptionOptions adds the options that the resource has no argument for. A replacement only copies them from the old subscription.
 func allSubscriptionOptions() []SubscriptionOption {
 	return append(StoredSubscriptionOptions(), []SubscriptionOption{
 		{"password_required", "true", 16, "s.subpasswordrequired::text"},

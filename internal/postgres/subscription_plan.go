@@ -60,7 +60,7 @@ func planSubscriptionUpdate(have Subscription, want SubscriptionChange, server s
 	return statement.Plan{Steps: steps}, nil
 }
 
-// planFailoverChange pauses an enabled subscription, because the change reaches its slot, which must not be in use.
+// planFailoverChange disables an enabled subscription during the change, because the change also alters the slot, which must not be in use.
 func planFailoverChange(s Subscription, change string, enabled bool) []statement.Step {
 	alter := func(clause string) statement.Step {
 		altered := statement.New(alterSubscription(s.Name)+clause, s.Owner)

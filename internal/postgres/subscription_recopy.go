@@ -12,7 +12,7 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// ErrCannotEmpty is wrapped by the reason why a recopy would harm other rows.
+// ErrCannotEmpty is wrapped by each error that refuses a recopy because emptying the tables would harm other rows.
 var ErrCannotEmpty = errors.New("cannot be emptied")
 
 // subscriberTable is a table with all that ties it to other tables when it is emptied.
@@ -23,9 +23,9 @@ type subscriberTable struct {
 	// PartitionOf is 0 for a table that is no partition. References are the tables that its foreign keys point to.
 	PartitionOf int64
 	References  []int64
-	// OtherSubscriptions are those that fill it, apart from the one that is being replaced.
+	// OtherSubscriptions are the subscriptions that fill the table, apart from the subscription that is being replaced.
 	OtherSubscriptions []string
-	// Republished are the subscriber's own publications that would send its TRUNCATE on to a slot.
+	// Republished are the subscriber's own publications that would send a TRUNCATE of the table on to a slot.
 	Republished []string
 }
 
@@ -62,7 +62,7 @@ func (h SubscriptionHealth) CheckRecopy(ctx context.Context, r *executor.Reader)
 	return err
 }
 
-// TablesToRecopy leaves out the tables that are known to be published no more, whose rows nothing would bring back.
+// TablesToRecopy returns the subscribed tables, except those known to be no longer published, whose rows a copy would not bring back.
 func (h SubscriptionHealth) TablesToRecopy() []Table {
 	_, removed := h.TableChanges()
 	var tables []Table

@@ -11,13 +11,13 @@ import (
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/statement"
 )
 
-// What a subscription that replaces another does about the changes that the old one has missed.
+// The values of OnGap, which say what a new subscription does about the changes that the replaced subscription has missed.
 const (
 	GapRecopy = "recopy"
 	GapAccept = "accept"
 )
 
-// SubscriptionChange is what a subscription should be. Options has only those that are managed.
+// SubscriptionChange is what a subscription should be. Options has only the managed options.
 type SubscriptionChange struct {
 	Subscription
 	CreateSlot, CopyData bool
@@ -101,9 +101,9 @@ func DropSubscription(like Subscription, dropSlot bool) executor.Write {
 	}
 }
 
-// DetachSubscription is the first half of a replacement under OnGap. The subscription stays, under its successor's name and
-// unable to resume, until the transaction that creates the successor drops it. So however the apply ends, the server still
-// knows which tables have a gap.
+// DetachSubscription is the first half of a replacement under OnGap. The old subscription stays, renamed to its successor's name and
+// unable to resume, until the transaction that creates the successor drops it. So wherever the apply stops, the server still shows which
+// tables have missed changes.
 func DetachSubscription(like Subscription, dropSlot bool, successor Subscription) executor.Write {
 	return func(ctx context.Context, r *executor.Reader) (statement.Plan, error) {
 		if cmp.Or(successor.Database, r.Database()) != like.Database { // Another database's tables have no gap.

@@ -19,11 +19,11 @@ func Nothing(context.Context, *Reader) (statement.Plan, error) { return statemen
 
 // Result is what a caller may need to know of a write that has succeeded.
 type Result struct {
-	// Adopted is the plan's Adopts, and Idle says that it had no statement.
+	// Adopted is the plan's Adopts, and Idle says that the plan had no statement.
 	Adopted, Idle bool
 	OIDs          statement.OIDs
 	Warnings      []statement.Warning
-	// Refusal is the error over which a step's fallback has run.
+	// Refusal is the error that made a step's fallback run.
 	Refusal error
 }
 
@@ -63,13 +63,13 @@ func (e *Executor) runSteps(ctx context.Context, steps []statement.Step) error {
 	return a.complete(ctx)
 }
 
-// application is one write on its way through the executor.
+// application is the state of one write while the executor applies it.
 type application struct {
 	executor *Executor
 	write    Write // nil if the steps are given
 	locks    *lockWatch
 
-	// planned is the latest plan's steps, and steps those of them that are still to run.
+	// planned has all the steps of the latest plan, and steps has the steps that are still to run.
 	planned, steps []statement.Step
 	// leftovers removes what the last failed step has left.
 	leftovers []statement.Step
@@ -80,7 +80,7 @@ type application struct {
 	// tried lists the databases in which a trial has succeeded, so that a retry does not take their locks again.
 	tried         []string
 	blockedTrials int
-	// commitsBorrowing says that acting as one role has not been enough.
+	// commitsBorrowing says that SET ROLE to one role was not enough, so later attempts use planCommittedBorrowing.
 	commitsBorrowing bool
 
 	onFailure func(context.Context, *Reader, error) error
@@ -142,7 +142,7 @@ func (a *application) plan(ctx context.Context, reader *Reader) error {
 	return nil
 }
 
-// resume readies the repeat of a step that continues earlier ones. A new plan can only tell whose rights it needs now.
+// resume prepares to repeat a step that continues earlier steps. If the write is planned again, only the rights are taken from the new plan.
 func (a *application) resume(ctx context.Context, reader *Reader) error {
 	if staleFailure := a.staleFailure; staleFailure != nil {
 		a.staleFailure = nil
@@ -231,7 +231,7 @@ func changesRole(s statement.Statement) bool {
 
 var errLostTwice = errors.New("the same statements have ended the session twice, and may crash the server, so they were not sent again; see the server's log")
 
-// countLoss takes the failure of statements that have been sent.
+// countLoss counts err if the connection was lost after statements were sent, and adds errLostTwice from the second loss on.
 func (a *application) countLoss(err error) error {
 	if errors.Is(err, errConnectionLost) {
 		if a.losses++; a.losses >= 2 {

@@ -84,7 +84,8 @@ func (b *blocker) describeWait(object string) string {
 	return fmt.Sprintf("%s, which process %d (user %q, application %q) holds up", wait, b.PID, b.User, b.Application)
 }
 
-// cancelIfWaiting goes by the transaction too, because a pooler may have given the process to another client since.
+// cancelIfWaiting cancels a write that waits for a lock. It matches the transaction ID as well as the process ID, because a pooler may
+// have given the process to another client since.
 func (e *Executor) cancelIfWaiting(ctx context.Context, b backend) {
 	_, _ = e.enqueue(ctx, b.database, statement.Select(`SELECT pg_cancel_backend(pid) FROM pg_stat_activity
 		WHERE pid = $1 AND backend_xid::text = ($2::int8 % 4294967296)::text AND pg_blocking_pids(pid) <> '{}'`,

@@ -103,7 +103,8 @@ type storedAdmin struct {
 	Lacks []borrowedRole
 }
 
-// readLackingRights leaves out superusers, whom nobody else may join, and everything for an admin that cannot create a role.
+// readLackingRights reads which of the roles the admin must borrow. It leaves out superusers, which only a superuser may grant, and finds
+// no roles for an admin without CREATEROLE.
 func readLackingRights(ctx context.Context, r *Reader, database string, roles []string) ([]storedAdmin, error) {
 	held := `pg_has_role(r.oid, 'USAGE')`
 	if r.KnownServer().AtLeast(16) {
@@ -135,10 +136,11 @@ func (e *Executor) isRefused(role string) bool {
 	return refused
 }
 
-// noteRefusal takes the failure of a statement, and its Borrows. Later attempts go without that role.
+// noteRefusal records that the server has refused to let the admin borrow role, if err shows that. role is the failed statement's Borrows.
+// Later attempts go without that role.
 func (e *Executor) noteRefusal(role string, err error) error {
 	refusal, refused := errors.AsType[*pgconn.PgError](err)
-	// The classes of a statement that was interrupted, rather than judged.
+	// SQLSTATE classes 53, 55 and 57 mean that the statement was interrupted, not refused.
 	if role == "" || !refused || isTransient(err) || slices.Contains([]string{"53", "55", "57"}, refusal.Code[:2]) {
 		return err
 	}
@@ -149,8 +151,8 @@ func (e *Executor) noteRefusal(role string, err error) error {
 	return fmt.Errorf("%w: %w", errOtherWay, err)
 }
 
-// sweepTemporaryRoles drops, before the first write, the temporary roles that killed applies have left. One that is still
-// in use has done its work, since the server checks rights when a statement begins. The write that follows reports any trouble.
+// sweepTemporaryRoles drops, before the first write, the temporary roles that killed applies have left. Dropping a role that is still in
+// use is harmless, since the server checks rights when a statement begins. Errors are left for the write that follows to report.
 func (e *Executor) sweepTemporaryRoles(ctx context.Context, database string) {
 	if ctx.Value(sweepingKey{}) == nil {
 		e.sweepOnce.Do(func() { e.dropTemporaryRoles(ctx, database) })

@@ -47,7 +47,7 @@ func planBorrowing(roles []borrowedRole, member, temporaryRole string, server st
 	if server.AtLeast(16) {
 		options = " WITH INHERIT true, SET true"
 	}
-	// The admin joins first, so that a cycle shows in the grant of the role that makes it.
+	// The admin joins the temporary role first, so that a membership cycle fails the GRANT of the role that causes the cycle.
 	b := borrowing{
 		borrow:   []statement.Statement{tryFor(anyRole, "CREATE ROLE "+temporary), tryFor(anyRole, "GRANT "+temporary+" TO "+admin+options)},
 		giveBack: []statement.Statement{statement.New("DROP ROLE IF EXISTS " + temporary)},
@@ -96,8 +96,8 @@ func (b borrowing) around(statements []statement.Statement) []statement.Statemen
 // enclosure is what goes before and after a statement that no transaction can hold. Each list is one transaction.
 type enclosure struct{ before, after []statement.Statement }
 
-// planSwitch has the session act as the first of a statement's Rights, if the admin lacks that one. The server checks a
-// SET ROLE only when it runs, so the membership that allows it is gone again before anything is committed.
+// planSwitch has the session act as the first role in a statement's Rights, if the admin lacks that role. The server checks membership
+// only when SET ROLE runs, so the borrowed membership is removed again before anything is committed.
 func planSwitch(s statement.Statement, lacking lackingRights, temporaryRole string, server statement.Server) enclosure {
 	i := slices.IndexFunc(lacking.roles, func(role borrowedRole) bool { return len(s.Rights) > 0 && role.Name == s.Rights[0] })
 	if i < 0 {
@@ -112,7 +112,8 @@ func planSwitch(s statement.Statement, lacking lackingRights, temporaryRole stri
 	}
 }
 
-// planCommittedBorrowing is for a statement that needs several roles' rights at once. It is empty if anybody else could tell.
+// planCommittedBorrowing is for a statement that needs several roles' rights at once. It leaves out Exposed and Circular roles, because
+// other sessions would notice the committed change of memberships.
 func planCommittedBorrowing(lacking lackingRights, temporaryRole string, server statement.Server) enclosure {
 	roles := slices.DeleteFunc(slices.Clone(lacking.roles), func(role borrowedRole) bool { return role.Exposed || role.Circular != nil })
 	b := planBorrowing(roles, lacking.currentUser, temporaryRole, server)

@@ -23,7 +23,7 @@ import (
 type Options struct {
 	// Connect opens one connection.
 	Connect func(ctx context.Context, database string) (*pgconn.PgConn, error)
-	// ConnectForReplication opens one that speaks the replication protocol, and ConnectToPublisher one to another server.
+	// ConnectForReplication opens a connection that speaks the replication protocol. ConnectToPublisher connects to another server.
 	ConnectForReplication func(ctx context.Context, database string) (*pgconn.PgConn, error)
 	ConnectToPublisher    func(ctx context.Context, connInfo string) (*pgconn.PgConn, error)
 	// ExpectPassword, if set, is told of a password that the admin is about to get.
@@ -51,11 +51,11 @@ type Executor struct {
 	pool    *pool
 	reads   readQueues
 	cache   cache
-	// steps keeps apart the steps of one Lock that run outside a transaction, where no advisory lock can.
+	// steps serializes the steps that have the same Lock and run outside a transaction, where no advisory lock is held.
 	steps KeyedMutex[string]
-	// lockRetries is the turn of a write that tries again after a lock timeout.
+	// lockRetries lets one write at a time retry after a lock timeout.
 	lockRetries *semaphore.Weighted
-	// writers leaves one connection of the pool to reads, and so to the watch on the writes' waits.
+	// writers keeps one connection of the pool free for reads, including the reads that find what blocks a write.
 	writers *semaphore.Weighted
 
 	server    atomic.Pointer[firstLogin]

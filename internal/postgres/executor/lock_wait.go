@@ -20,8 +20,8 @@ import (
 // sessionQuery returns the server process, and the lock_timeout in milliseconds that the server has set for the admin.
 const sessionQuery = `SELECT pg_backend_pid(), (extract(epoch FROM current_setting('lock_timeout')::interval) * 1000)::int8`
 
-// retryFactor is how many lock timeouts a retry may wait in all. A statement that locks many tables meets a short query
-// on each, and could never finish within one.
+// retryFactor is how many lock timeouts a retry may wait in all. A statement that locks many tables may wait for a short query on each
+// table, and could never finish within one lock timeout.
 const retryFactor = 3
 
 var errWaitedTooLong = errors.New("the statement kept other sessions waiting while it waited for its locks")
@@ -36,7 +36,7 @@ type backend struct{ database, pid, transactionID string }
 // lockWatch follows one write's waits for locks, over all its attempts.
 type lockWatch struct {
 	executor *Executor
-	// configured is the provider's lock timeout. The current attempt may wait for timeout at each lock, and for total at all.
+	// configured is the provider's lock timeout. In the current attempt, timeout limits the wait for each lock, and total all waits together.
 	configured, timeout, total time.Duration
 	// sessionLimit is the admin's own lock_timeout, which bounds all attempts together.
 	sessionLimit time.Duration
@@ -45,7 +45,7 @@ type lockWatch struct {
 	retrying     bool
 
 	database, object string
-	// blocked says that the write has not got the lock that it last waited for, and blocker who was seen to hold that lock.
+	// blocked says that the write has not got the lock that it last waited for. blocker is the process that was seen to hold that lock.
 	blocked atomic.Bool
 	blocker atomic.Pointer[blocker]
 	// severalLocks says that one attempt has waited for more than one object.
@@ -133,8 +133,8 @@ func (w *lockWatch) sessionLimitReached() bool {
 	return w.sessionLimit > 0 && !w.firstWait.IsZero() && time.Since(w.firstWait) >= w.sessionLimit
 }
 
-// inTurn runs an attempt. After a lock timeout the writes of an apply take turns, and pause after each turn that fails,
-// so that together they still leave time to traffic.
+// inTurn runs an attempt. After a lock timeout, the writes of an apply retry one at a time and pause after each retry that times out, so
+// that other sessions' queries can run in between.
 func (w *lockWatch) inTurn(ctx context.Context, attempt func() error) error {
 	if !w.retrying {
 		return attempt()
@@ -155,8 +155,9 @@ func (w *lockWatch) inTurn(ctx context.Context, attempt func() error) error {
 	return err
 }
 
-// prepareRetry deals with autovacuum, which gives way only to a session that has waited for deadlock_timeout. If the worker
-// cannot be interrupted, or nothing could look at who was in the way, every third retry waits for that long.
+// prepareRetry sets the timeouts for a retry, and interrupts a blocking autovacuum worker, which yields only to a session that has waited
+// for deadlock_timeout. If the worker cannot be interrupted, or the blocker is unknown, every third retry may wait retryFactor lock
+// timeouts for a single lock.
 func (w *lockWatch) prepareRetry(ctx context.Context) {
 	w.retries++
 	w.retrying, w.timeout, w.total = false, w.configured, retryFactor*w.configured

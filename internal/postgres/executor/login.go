@@ -61,7 +61,7 @@ func (e *Executor) acquire(ctx context.Context, database string) (*connection, e
 	}
 }
 
-// explainRefusedLogin asks the catalog why a database refused a login. Only the catalog's word makes a database "gone".
+// explainRefusedLogin asks the catalog why a database refused a login. A database counts as gone only if the catalog says so.
 func (e *Executor) explainRefusedLogin(ctx context.Context, database string, refusal error) error {
 	aboutDatabase := pgerror.HasCode(refusal,
 		pgerror.InvalidCatalogName, pgerror.ObjectNotInPrerequisiteState, pgerror.ProtocolViolation, pgerror.TooManyConnections,

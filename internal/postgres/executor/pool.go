@@ -39,7 +39,7 @@ type login struct {
 	err  error
 }
 
-// disconnectedKey marks the context of the caller that has a database to itself.
+// disconnectedKey marks the context of the only caller that may connect to a database during withDatabaseDisconnected.
 type disconnectedKey struct{ database string }
 
 func newPool(limit int, connect func(context.Context, string) (*pgconn.PgConn, error)) *pool {
@@ -247,7 +247,7 @@ func (p *pool) withDatabaseDisconnected(ctx context.Context, database string, wo
 	return work(context.WithValue(ctx, disconnectedKey{database}, true))
 }
 
-// await calls ready under the lock until it holds.
+// await calls ready with p.mu held, again after each change to the pool, until ready returns true.
 func (p *pool) await(ctx context.Context, ready func() bool) error {
 	for {
 		p.mu.Lock()

@@ -58,7 +58,7 @@ func (tx *transaction) checkUnlogged(ctx context.Context) error {
 // verifierRefusal matches what Neon and credcheck say. Neither has a code of its own for that.
 var verifierRefusal = regexp.MustCompile(`(?i)(plain|clear)[ -]?text|unencrypted|hashed|encrypted password`)
 
-// noteVerifierRefusal takes the failure of some statements. If the server has turned a verifier down, later attempts send none.
+// noteVerifierRefusal records that the server has refused a password verifier, if err shows that. Later attempts then send no verifier.
 func (e *Executor) noteVerifierRefusal(statements []statement.Statement, err error) error {
 	refusal, refused := errors.AsType[*pgconn.PgError](err)
 	if !refused || e.options.Hashing == statement.HashOnClient || !verifierRefusal.MatchString(refusal.Message+refusal.Detail) ||

@@ -59,8 +59,8 @@ func (e *Executor) connect(ctx context.Context, database string) (*pgconn.PgConn
 	return pg, nil
 }
 
-// meetServer asks rather than read the login's own announcements. A pooler makes those itself, process ID included, which
-// gives it away.
+// meetServer queries the server instead of trusting what the login reports. A pooler makes up those reports, including the process ID, so
+// a process ID that differs from the server's reveals a pooler.
 func (e *Executor) meetServer(ctx context.Context, pg *pgconn.PgConn, database string) error {
 	if database != e.options.Database && !e.behindPooler.Load() {
 		_ = pg.Conn().SetReadDeadline(time.Now().Add(longestFirstAnswer)) // It fails only on a closed connection.

@@ -26,7 +26,7 @@ func sameWork(a, b statement.Step) bool {
 	})
 }
 
-// standing keeps a database that is missing from being taken for the write's own object.
+// standing returns a stale failure as the write's final error, in a form that keeps a missing database from being taken for the write's own object.
 func standing(staleFailure error) error {
 	if errors.Is(staleFailure, pgerror.ErrNotFound) {
 		return errors.New(staleFailure.Error())

@@ -26,7 +26,7 @@ type transaction struct {
 	requests []*request
 	// mayBlock says that the queued commands may wait for a table's lock.
 	mayBlock bool
-	// inDDLSettings says which settings the end of the queue has.
+	// inDDLSettings says that ddlSettings, and not catalogSettings, are in force after the last queued command.
 	inDDLSettings bool
 	// session is the answer to sessionQuery, which the first round trip brings.
 	session Rows
@@ -143,7 +143,7 @@ func (tx *transaction) complete(ctx context.Context, statements []statement.Stat
 }
 
 func (tx *transaction) commit(ctx context.Context, statements []statement.Statement, beforeCommit func(context.Context) error) error {
-	// The transaction's ID must be in hand before COMMIT leaves, or a lost answer could not be settled.
+	// The transaction's ID must be known before COMMIT is sent, so that settleCommit can ask for the outcome after a lost connection.
 	if tx.session == nil {
 		if err := tx.flush(ctx); err != nil {
 			return err
@@ -163,7 +163,7 @@ func (tx *transaction) commit(ctx context.Context, statements []statement.Statem
 	return err
 }
 
-// send queues the statements, and sends them if something must be known of them before the commit.
+// send queues the statements, and sends them at once if their outcome must be known before the commit.
 func (tx *transaction) send(ctx context.Context, statements []statement.Statement, beforeCommit func(context.Context) error) error {
 	for _, await := range tx.queueStatements(ctx, statements) {
 		if rows, err := await(); err != nil {
@@ -192,7 +192,7 @@ func (tx *transaction) release(ctx context.Context) {
 
 var errStillRunning = errors.New("the server is still working on it")
 
-// settleCommit finds out what became of a transaction whose COMMIT got no answer. It returns lost after a rollback.
+// settleCommit finds out the outcome of a transaction whose COMMIT got no answer. It returns the error lost if the transaction was rolled back.
 func (e *Executor) settleCommit(ctx context.Context, database, id string, lost error) error {
 	ctx, cancel := cleanupContext(ctx)
 	defer cancel()
