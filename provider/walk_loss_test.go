@@ -16,7 +16,7 @@ type notice struct {
 }
 
 var (
-	replacedLine = regexp.MustCompile(`(?m)^  # (\S+) (?:is tainted, so )?(?:must|will) be replaced`)
+	replacedLine = regexp.MustCompile(`(?m)^  # (\S+) (?:is tainted, so (?:it )?)?(?:must|will) be replaced`)
 
 	// cascades are what the drop of a managed object takes along from outside it.
 	cascades = map[string][]string{
