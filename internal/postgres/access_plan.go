@@ -42,7 +42,8 @@ func planAccess(w wantedAccess, facts accessFacts, d accessDifference, typeRight
 				continue
 			}
 			lend, takeBack := lendGrantOption(w.Schema, facts, d, batch)
-			if onContents = append(onContents, slices.Concat(actingAs("", lend, rights), actingAs(actor, commands, rights), actingAs("", takeBack, rights))...); actor != "" && facts.container.ACL.Access(actor).Held&acl.Usage == 0 {
+			onContents = append(onContents, slices.Concat(actingAs("", lend, rights), actingAs(actor, commands, rights), actingAs("", takeBack, rights))...)
+			if actor != "" && facts.container.ACL.Access(actor).Held&acl.Usage == 0 {
 				actorsWithoutUsage = append(actorsWithoutUsage, actor)
 			}
 		}
@@ -178,10 +179,12 @@ func accessWarnings(w wantedAccess, facts accessFacts, d accessDifference) (warn
 // those that take the option back. Only the grantor can revoke, and PostgreSQL keeps the privileges on columns when their grantor loses
 // the option on the table. No other session sees the option.
 func lendGrantOption(schema string, facts accessFacts, d accessDifference, batch accessBatch) (lend, takeBack []string) {
+	if batch.Grantor == "" || d.targets[batch.targets[0]].Kind != acl.OnColumn {
+		return nil, nil
+	}
 	grantor, lent := sqltext.Identifier(batch.Grantor), map[string]bool{}
 	for _, i := range batch.targets {
-		for j := 0; batch.Grantor != "" && d.targets[i].Kind == acl.OnColumn && j < len(d.targets[i].Names); j++ {
-			table := d.targets[i].Names[j]
+		for _, table := range d.targets[i].Names {
 			var onTable acl.Access
 			for _, group := range facts.contents {
 				if group.Kind == acl.OnTable && slices.Contains(group.Names, table) {

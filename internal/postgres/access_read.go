@@ -60,8 +60,7 @@ func accessContents() catalog[securables] {
 func schemaDefaults() catalog[securables] {
 	return catalog[securables]{
 		Catalog: executor.Catalog[securables]{WholeAfter: 2, SQL: `
-			SELECT n.nspname AS key, pg_get_userbyid(o.defaclrole) AS owner, (` + explodeACL + `) AS acl,
-				CASE o.defaclobjtype WHEN 'r' THEN 'table' WHEN 'S' THEN 'sequence' WHEN 'f' THEN 'routine' WHEN 'T' THEN 'type' END AS kind
+			SELECT n.nspname AS key, pg_get_userbyid(o.defaclrole) AS owner, (` + explodeACL + `) AS acl, ` + defaultACLType + ` AS kind
 			FROM (SELECT *, defaclacl AS acl FROM pg_default_acl) o JOIN pg_namespace n ON n.oid = o.defaclnamespace`},
 		foresee: func(f *forecast.Forecast, _ forecast.Entry, s securables) (securables, bool) {
 			s.Owner, s.ACL = f.RoleName(s.Owner), s.ACL.MapRoles(f.RoleName)

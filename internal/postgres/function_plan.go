@@ -34,9 +34,6 @@ type functionSuccession struct {
 // planFunction creates want if have is nil.
 func planFunction(have *Function, want Function, place functionPlace, succession functionSuccession) statement.Plan {
 	verb, owner, effect, earlier := "CREATE", "", place.object.Created(""), have
-	if have == nil && len(succession.predecessors) == 1 {
-		want.Tuning = succession.predecessors[0].Function.estimatesFor(want)
-	}
 	if have != nil {
 		verb, owner, effect, want.Tuning = "CREATE OR REPLACE", have.Owner, statement.Effect{}, have.Tuning
 		if want.Settings == nil {
@@ -45,6 +42,9 @@ func planFunction(have *Function, want Function, place functionPlace, succession
 	} else if len(succession.predecessors) > 0 {
 		if earlier = &succession.predecessors[0].Function; want.Settings == nil {
 			want.Settings = earlier.Settings
+		}
+		if len(succession.predecessors) == 1 {
+			want.Tuning = earlier.estimatesFor(want)
 		}
 		if succession.owner != succession.creator {
 			want.Owner = cmp.Or(want.Owner, succession.owner)

@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/acl"
 	"github.com/terraformproviderpostgresql/terraform-provider-postgresql/internal/postgres/executor"
@@ -19,12 +18,7 @@ const parametersSource = `
 
 // storedParameterName is the name under which the server keeps a parameter's privileges. It folds only ASCII letters.
 func storedParameterName(name string) string {
-	name = strings.Map(func(c rune) rune {
-		if 'A' <= c && c <= 'Z' {
-			return c - 'A' + 'a'
-		}
-		return c
-	}, name)
+	name = sqltext.LowerASCII(name)
 	switch name {
 	case "sort_mem":
 		return "work_mem"

@@ -85,7 +85,7 @@ func serverInventory() executor.Catalog[Item] {
 		itemSource{kind: serviceRoleItem, name: "rolname", from: `pg_roles WHERE oid IN (` + serviceRoles + `)`},
 		itemSource{kind: MembershipItem, name: "pg_get_userbyid(roleid)", role: "pg_get_userbyid(member)", from: `(
 			SELECT DISTINCT roleid, member FROM pg_auth_members m JOIN pg_roles r ON r.oid = m.member, to_jsonb(m) j
-			WHERE (roleid IN (TABLE users_roles) OR member IN (TABLE users_roles)) AND NOT (` + isImplicitMembership + `)
+			WHERE (roleid IN (TABLE users_roles) OR member IN (TABLE users_roles)) AND NOT (` + isImplicitMembership("r") + `)
 				AND r.rolname !~ '^` + executor.TemporaryRolePrefix + `') memberships`},
 		itemSource{
 			kind: DatabaseItem, name: "datname", from: `pg_database WHERE oid IN (TABLE users_databases) AND datname <> 'postgres'`,

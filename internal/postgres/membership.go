@@ -26,18 +26,22 @@ type Membership struct {
 	Implicit bool
 }
 
-// isImplicitMembership is a condition on the member r and the row m of pg_auth_members, which is j as JSON.
-const isImplicitMembership = `r.rolcreaterole AND m.grantor = 10 AND m.admin_option AND j @> '{"inherit_option": false, "set_option": false}'`
+// isImplicitMembership is a condition on the row m of pg_auth_members, which is j as JSON. member is the alias of its member's role.
+func isImplicitMembership(member string) string {
+	return member + `.rolcreaterole AND m.grantor = 10 AND m.admin_option AND j @> '{"inherit_option": false, "set_option": false}'`
+}
 
 // membershipsOfRole is a subquery on the role r. The row is read as JSON because its columns depend on the version.
-const membershipsOfRole = `
+func membershipsOfRole() string {
+	return `
 	SELECT json_agg(json_build_object('role', pg_get_userbyid(m.roleid), 'grantor', pg_get_userbyid(m.grantor),
 		'roleoid', m.roleid::int8, 'memberoid', m.member::int8, 'admin', m.admin_option, 'inherit', j->'inherit_option', 'set', j->'set_option',
 		'bysuperuser', (SELECT rolsuper FROM pg_roles WHERE oid = m.grantor),
-		'implicit', ` + isImplicitMembership + `)
+		'implicit', ` + isImplicitMembership("r") + `)
 		ORDER BY m.roleid, m.grantor)
 	FROM pg_auth_members m, to_jsonb(m) j
 	WHERE m.member = r.oid AND pg_get_userbyid(m.roleid) !~ '^` + executor.TemporaryRolePrefix + `'`
+}
 
 // adminOnly reports whether a membership allows nothing but granting the role to others.
 func (m Membership) adminOnly() bool { return m.Admin && isOff(m.Inherit) && isOff(m.Set) }

@@ -16,11 +16,12 @@ type MemberGrant struct {
 }
 
 // membersOfRole is a subquery on the role r. Another member is the admin's way only while the admin has no way of its own.
-const membersOfRole = `
+func membersOfRole() string {
+	return `
 	SELECT json_agg(json_build_object('member', u.rolname, 'memberoid', m.member::int8, 'grantor', pg_get_userbyid(m.grantor),
 		'admin', m.admin_option, 'inherit', j->'inherit_option', 'set', j->'set_option',
 		'bysuperuser', (SELECT rolsuper FROM pg_roles WHERE oid = m.grantor),
-		'implicit', u.rolcreaterole AND m.grantor = 10 AND m.admin_option AND j @> '{"inherit_option": false, "set_option": false}',
+		'implicit', ` + isImplicitMembership("u") + `,
 		'adminsway', CASE WHEN m.admin_option AND j->'set_option' IS NOT NULL THEN (
 			SELECT NOT me.rolsuper AND (me.oid = m.member OR pg_has_role(m.member, 'USAGE') AND NOT EXISTS (
 				SELECT FROM pg_auth_members own WHERE own.roleid = m.roleid AND own.member = me.oid AND own.admin_option))
@@ -28,6 +29,7 @@ const membersOfRole = `
 		ORDER BY u.rolname, m.grantor)
 	FROM pg_auth_members m JOIN pg_roles u ON u.oid = m.member, to_jsonb(m) j
 	WHERE m.roleid = r.oid AND u.rolname !~ '^` + executor.TemporaryRolePrefix + `'`
+}
 
 // protected reports whether a list of members never revokes the grant.
 func (m MemberGrant) protected() bool { return m.Implicit || m.AdminsWay }

@@ -56,8 +56,8 @@ func roles(withVerifier bool) catalog[Role] {
 				r.rolcreaterole AS createrole, r.rolinherit AS inherit, r.rolcanlogin AS login, r.rolreplication AS replication,
 				r.rolbypassrls AS bypassrls, r.rolconnlimit AS connectionlimit,
 				coalesce(r.rolvaliduntil::text, 'infinity') AS validuntil, ` + verifier + ` AS verifier,
-				s.setconfig AS settings, c.description AS comment, (` + membershipsOfRole + `) AS memberships,
-				(` + membersOfRole + `) AS membergrants
+				s.setconfig AS settings, c.description AS comment, (` + membershipsOfRole() + `) AS memberships,
+				(` + membersOfRole() + `) AS membergrants
 			FROM ` + table + ` r
 			LEFT JOIN pg_db_role_setting s ON s.setrole = r.oid AND s.setdatabase = 0
 			LEFT JOIN pg_shdescription c ON c.objoid = r.oid AND c.classoid = 'pg_authid'::regclass`},

@@ -116,13 +116,11 @@ func (h SubscriptionHealth) Status() string {
 
 // Missed names the tables that were unpublished for a time and are published again. No slot has the changes from that time.
 func (h SubscriptionHealth) Missed() []string {
-	if len(h.Unpublished) == 0 {
+	if len(h.Unpublished) == 0 || h.Publisher == nil || !h.Publisher.ListsTables {
 		return nil
 	}
-	now := h.unpublishedNow()
-	return filter(h.UnpublishedToRecord(), func(name string) bool {
-		return h.Publisher != nil && h.Publisher.ListsTables && !slices.Contains(now, name)
-	})
+	now := setOf(h.unpublishedNow())
+	return filter(h.UnpublishedToRecord(), func(name string) bool { return !now[name] })
 }
 
 // UnpublishedToRecord returns the Unpublished for the next read.

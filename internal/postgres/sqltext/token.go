@@ -131,12 +131,17 @@ func Fold(text string) string {
 	if name, quoted := Unquote(text); quoted || !word.MatchString(text) {
 		return Truncate(name)
 	}
-	return Truncate(strings.Map(func(r rune) rune {
+	return Truncate(LowerASCII(text))
+}
+
+// LowerASCII puts A to Z in lower case and leaves other letters alone, as the server does with names.
+func LowerASCII(text string) string {
+	return strings.Map(func(r rune) rune {
 		if 'A' <= r && r <= 'Z' {
 			return r + 'a' - 'A'
 		}
 		return r
-	}, text))
+	}, text)
 }
 
 // Collations lists the names in an expression's COLLATE clauses, without their schemas.

@@ -113,8 +113,10 @@ func (s ListServer) importListed(ctx context.Context, typeName string, object ct
 		return result, err
 	case state.IsNull():
 		return result, errors.New("an import does not find it: it has just been dropped, or its name is not in the Unicode form NFC, to which Terraform converts all text")
-	case lister.Problem != nil && lister.Problem(state) != "":
-		return result, errors.New(lister.Problem(state))
+	case lister.Problem != nil:
+		if problem := lister.Problem(state); problem != "" {
+			return result, errors.New(problem)
+		}
 	}
 	values := state.AsValueMap()
 	for _, key := range lister.Apart {
